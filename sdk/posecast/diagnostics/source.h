@@ -24,6 +24,8 @@ class Source {
   // position.
   Source operator[](std::string_view key) const;
   Source operator[](int index) const { return (*this)[std::to_string(index)]; }
+  // Returns whether the file has the member `key`.
+  bool Has(std::string_view key) const { return parts_ != nullptr && parts_->contains(key); }
 
   // Returns a copy whose member `key` is `part`, for a value that was put together from several places.
   Source With(std::string_view key, const Source& part) const;

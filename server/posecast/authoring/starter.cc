@@ -261,9 +261,12 @@ std::vector<ClipOrigin> AddClipFiles(std::span<const std::filesystem::path> file
     settings.add_animations(settings.model());
   for (const std::filesystem::path& file : files) settings.add_animations(file.string());
   Diagnostics found;
-  std::vector<ClipOrigin> origins = AddAnimations(
-      settings, Source(settings.model()), {}, model, ModelAccess::Around(settings.model()),
-      [](const std::filesystem::path&) { return absl::OkStatus(); }, found);
+  const Source source(settings.model());
+  const std::filesystem::path no_rig_file;
+  const auto read_any = [](const std::filesystem::path&) { return absl::OkStatus(); };
+  ClipAdapter adapter(settings, source, no_rig_file, model, read_any, found);
+  std::vector<ClipOrigin> origins = AddAnimations(settings, source, no_rig_file, model, adapter, ModelAccess::Around(settings.model()), read_any, found);
+  adapter.Report();
   for (const auto& [where, is_error, message] : found.findings()) {
     if (is_error) diagnostics.Error(where, message);
   }

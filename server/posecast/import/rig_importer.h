@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,8 @@
 #include "posecast/rig/rig.h"
 
 namespace posecast {
+
+struct RigDraft;
 
 // Imports rigs for one Loader. It reads a model once however many rigs name it, and remembers the files of each rig, so
 // that a later loader need not import it again. One thread at a time may use it.
@@ -44,6 +47,10 @@ class RigImporter {
   // Does the work of Import, for a rig that cannot be reused.
   std::shared_ptr<const Rig> ReadRig(const std::filesystem::path& path, FileTracker& files, Diagnostics& diagnostics,
                                      const Source& named_at);
+  // Reads a rig file or a bare model, with all the files that it names. `extenders` has the canonical paths of the rigs
+  // that extend this one. Returns nothing after errors.
+  std::optional<RigDraft> ReadDraft(const std::filesystem::path& path, std::vector<std::filesystem::path> extenders,
+                                    FileTracker& files, Diagnostics& diagnostics, const Source& named_at);
   // Returns the model from `models_`, or else reads it. Returns null after errors.
   std::shared_ptr<const Model> LoadModel(const std::filesystem::path& path, const ModelAccess& access,
                                          FileTracker& files, Diagnostics& diagnostics, const Source& named_at);

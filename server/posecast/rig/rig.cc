@@ -71,6 +71,12 @@ void Rig::AddClip(RigClip clip) {
   clips.push_back(std::move(clip));
 }
 
+std::optional<int> Rig::FindJoint(std::string_view name) const {
+  if (const std::optional<int> own = skeleton().Find(name)) return own;
+  const auto alias = joint_aliases.find(name);
+  return alias != joint_aliases.end() ? std::optional(alias->second) : std::nullopt;
+}
+
 const RigClip* Rig::FindClip(std::string_view name) const {
   const auto found = clip_indices.find(name);
   return found != clip_indices.end() ? &clips[found->second] : nullptr;

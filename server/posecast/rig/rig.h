@@ -14,6 +14,7 @@
 #include "posecast/rig/clip_extent.h"
 #include "posecast/rig/hit_bounds.h"
 #include "posecast/rig/ragdoll_body.h"
+#include "posecast/rig/retargeting.h"
 #include "posecast/rig/root_motion.h"
 #include "posecast/wire/event.h"
 #include "posecast/wire/query.h"
@@ -140,11 +141,17 @@ struct Rig {
   // For each joint, the metres in one unit of its space, to convert lengths from graphs. It is empty if all are 1.
   std::vector<double> joint_units;
 
+  // Other names for joints: those of the rig that this one extends. They let that rig's graphs run on this one.
+  std::map<std::string, int, std::less<>> joint_aliases;
+
   HitBounds hit_bounds;
   // Whether the rig is an object rather than a creature, and has only the hitboxes that are fitted by default. While
   // such a character follows another, as a sword follows a hand, hit queries pass through it.
   bool is_prop = false;
   std::vector<RagdollBody> ragdoll;
+
+  // The joint maps of the files whose clips were retargeted. Only tools read them, so packs do not keep them.
+  std::vector<Retargeting> retargetings;
 
   uint64_t assets = 0;  // A hash of the files that the rig was made from.
   // The earliest importer revision (see kImportRevision) that produces this skeleton and these keys from the rig's
@@ -158,6 +165,8 @@ struct Rig {
   }
   // Adds a clip, and works out its `extent` and `direction`.
   void AddClip(RigClip clip);
+  // Returns the index of the joint called `name`, or else of the joint with that alias, or else nothing.
+  std::optional<int> FindJoint(std::string_view name) const;
   // These two return null if there is nothing called `name`.
   const RigClip* FindClip(std::string_view name) const;
   const Socket* FindSocket(std::string_view name) const;

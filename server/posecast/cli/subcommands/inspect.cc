@@ -28,14 +28,29 @@ std::string ClipJson(const RigClip& clip) {
       Joined(info.events, AuthoredEventJson), Joined(info.curves, JsonString), !clip.root.empty(), clip.loop_start);
 }
 
-// Prints the rig's joints, clips, masks and sockets as one line of JSON.
+// Returns the name of a retargeting method in JSON, and the words for it in text.
+std::pair<std::string_view, std::string_view> NamesOf(Retargeting::Method method) {
+  if (method == Retargeting::Method::kHumanoidNames) return {"names", "as a humanoid, by the joints' names"};
+  if (method == Retargeting::Method::kHumanoidShape) return {"shape", "as a humanoid, by the skeleton's shape"};
+  return {"list", "joint by joint"};
+}
+
+// Returns a joint map in the form that a rig file's `retarget` takes.
+std::string RetargetingJson(const Retargeting& map) {
+  const auto pair = [](const auto& joints) { return JsonString(joints.first) + ": " + JsonString(joints.second); };
+  return fmt::format(R"({{"files": [{}], "method": "{}", "joints": {{{}}}, "unused": [{}], "unmoved": [{}]}})",
+                     Joined(map.files, JsonString), NamesOf(map.method).first, Joined(map.joints, pair),
+                     Joined(map.unused, JsonString), Joined(map.unmoved, JsonString));
+}
+
+// Prints the rig's joints, clips, masks, sockets and joint maps as one line of JSON.
 void PrintJson(const Rig& rig) {
   std::vector<Joint> joints;
   std::ranges::remove_copy(rig.skeleton().joints(), std::back_inserter(joints), true, &Joint::hidden);
   const auto name = [](const auto& thing) { return JsonString(thing.name); };
   const auto key = [](const auto& entry) { return JsonString(entry.first); };
-  fmt::print("{{\"joints\": [{}], \"clips\": [{}], \"masks\": [{}], \"sockets\": [{}]}}\n", Joined(joints, name),
-             Joined(rig.clips, ClipJson), Joined(rig.masks, key), Joined(rig.info.sockets, name));
+  fmt::print("{{\"joints\": [{}], \"clips\": [{}], \"masks\": [{}], \"sockets\": [{}], \"retargeted\": [{}]}}\n", Joined(joints, name),
+             Joined(rig.clips, ClipJson), Joined(rig.masks, key), Joined(rig.info.sockets, name), Joined(rig.retargetings, RetargetingJson));
 }
 
 // Prints the descendants of the joint `parent` as a tree, with their sockets.
@@ -80,6 +95,17 @@ void PrintClips(const Rig& rig) {
                clip.markers.size(), clip.root.empty() ? "" : travel,
                clip.loop_start > 0 ? fmt::format("  (loops from {:.3f} s)", clip.loop_start) : "");
   }
+}
+
+// Prints a table of which joint of the files moves each joint of the model, and then the joints that are left out.
+void PrintRetargeting(const Retargeting& map) {
+  size_t width = 5;
+  for (const auto& [joint, source] : map.joints) width = std::max(width, Printable(joint).size());
+  fmt::print("\nRetargeted {}: {}\n  {:{}}  moved by\n", NamesOf(map.method).second, Joined(map.files, Printable), "joint", width);
+  for (const auto& [joint, source] : map.joints) fmt::print("  {:{}}  {}\n", Printable(joint), width, Printable(source));
+  if (!map.unused.empty()) fmt::print("  The source's joints that are left out: {}\n", Joined(map.unused, Printable));
+  if (!map.unmoved.empty())
+    fmt::print("  The model's joints that only go along with others: {}\n", Joined(map.unmoved, Printable));
 }
 
 void PrintEvents(const ClipInfo& clip) {
@@ -129,6 +155,7 @@ void PrintReadable(const Rig& rig) {
   fmt::print("Joints: {}\n", std::ranges::count(rig.skeleton().joints(), false, &Joint::hidden));
   PrintBranch(rig, kNoJoint, "  ");
   PrintClips(rig);
+  std::ranges::for_each(rig.retargetings, PrintRetargeting);
   for (const RigClip& clip : rig.clips) PrintEvents(clip.Describe());
 
   const auto key = [](const auto& entry) { return Printable(entry.first); };

@@ -43,7 +43,7 @@ class BvhParser {
   absl::StatusOr<Model> Read() {
     if (NextKeyword() != "hierarchy") return Invalid("this is not BVH: it does not start with HIERARCHY");
     POSECAST_TRY(ReadHierarchy());
-    Model model;
+    Model model{.is_motion_capture = true};
     std::vector<Curve> curves;
     POSECAST_TRY(ReadMotion(curves, model.warnings));
     const bool seems_absolute = SeemsToHaveAbsolutePositions(curves);

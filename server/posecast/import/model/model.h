@@ -6,10 +6,12 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "posecast/rig/retargeting.h"
 #include "posecast/wire/rig_info.h"
 
 namespace posecast {
@@ -65,6 +67,7 @@ struct ModelClip {
   float loop_start = 0;
   std::vector<float> times;  // The times at which the motion may step or turn a corner, ascending.
   std::vector<int> joints;   // The joints that have channels, ascending.
+  bool is_retargeted = false;  // Whether the clip was made for another skeleton.
   // Writes the local transform of every joint into `pose`. The function owns everything that it reads.
   std::function<void(double time, StepSide side, std::span<Transform> pose)> sample;
 };
@@ -82,6 +85,19 @@ struct Model {
   std::vector<std::string> warnings;
   // True if revision 1 of the importer read a different skeleton or keys from these files. See Rig::import_revision.
   bool differs_from_revision_1 = false;
+
+  // The remaining members are for retargeting.
+
+  std::vector<Retargeting> retargetings;  // The joint maps of the clips that have been added from other skeletons.
+  std::map<std::string, int, std::less<>> joint_aliases;  // See Rig::joint_aliases.
+
+  // The nodes below the joints of a file without a skin, which may be joints that no clip happens to move. Their indices
+  // follow the skeleton's.
+  std::vector<Joint> other_nodes;
+  // The name of each joint, and then of each other node, in the file's own map of a humanoid. Only VRM files have one.
+  std::vector<std::string> humanoid_names;
+  // Whether the clips are raw motion capture, which starts anywhere, and whose rest pose says nothing of the ground.
+  bool is_motion_capture = false;
 };
 
 // Says how much of a model to read. A file that only adds clips to a rig needs no mesh.

@@ -8,7 +8,6 @@
 #include <fmt/format.h>
 
 #include "posecast/base/assert.h"
-#include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/model/pose_error.h"
 #include "posecast/import/model/space_change.h"
@@ -35,7 +34,7 @@ glm::mat4 RelativeMatrix(const Skeleton& skeleton, std::span<const Transform> po
 
 // A joint that both skeletons have. `to` and `from` are its indices in the target and the source. `above_to` and
 // `above_from` are the indices of its nearest matched ancestor in each.
-struct JointPair {
+struct NamesakePair {
   int to = kNoJoint;
   int from = kNoJoint;
   int above_to = kNoJoint;
@@ -45,9 +44,9 @@ struct JointPair {
 // Converts poses of the source skeleton, `from`, to poses of the target skeleton, `to`.
 class PoseMap {
  public:
-  PoseMap(Skeleton from, const Skeleton& to, std::vector<JointPair> pairs)
+  PoseMap(Skeleton from, const Skeleton& to, std::vector<NamesakePair> pairs)
       : from_(std::move(from)), to_(to), pairs_(std::move(pairs)) {
-    for (const JointPair& pair : pairs_)
+    for (const NamesakePair& pair : pairs_)
       inverse_parent_rests_.push_back(
           glm::inverse(RelativeMatrix(to, to.rest_pose(), pair.above_to, to[pair.to].parent)));
   }
@@ -75,7 +74,7 @@ class PoseMap {
  private:
   Skeleton from_;
   Skeleton to_;
-  std::vector<JointPair> pairs_;
+  std::vector<NamesakePair> pairs_;
   // For each pair, the inverse rest matrix of the target joint's parent, relative to `above_to`. It cancels any
   // unmatched joints in between.
   std::vector<glm::mat4> inverse_parent_rests_;
@@ -84,15 +83,15 @@ class PoseMap {
 // Matches two skeletons, checks that they are the same character, and wraps each clip in a PoseMap.
 class ClipRemapper {
  public:
-  ClipRemapper(Model from, const Skeleton& to, std::vector<std::string>& warnings)
-      : from_(std::move(from)), to_(to), warnings_(warnings), moves_(from_.skeleton.size()), slides_(moves_) {}
+  ClipRemapper(Model from, const Skeleton& to)
+      : from_(std::move(from)), to_(to), moves_(from_.skeleton.size()), slides_(moves_) {}
 
-  absl::StatusOr<std::vector<ModelClip>> Run() {
+  absl::StatusOr<std::optional<RemappedClips>> Run() {
     FindMovingJoints();
     MatchNames();
-    POSECAST_TRY(CheckHierarchy());
+    if (!HasSameHierarchy()) return std::nullopt;
     MatchUnits();
-    POSECAST_TRY(CheckBones());
+    if (!CompareBones()) return std::nullopt;
     WarnOfUnmatchedChannels();
 
     const auto map = std::make_shared<const PoseMap>(from_.skeleton, to_, pairs_);
@@ -109,7 +108,8 @@ class ClipRemapper {
       clip.sample = [map, own = ModelClip{.sample = std::move(clip.sample)}](
                         double time, StepSide side, std::span<Transform> out) { map->Sample(own, time, side, out); };
     }
-    return std::move(from_.clips);
+    result_.clips = std::move(from_.clips);
+    return std::move(result_);
   }
 
  private:
@@ -167,33 +167,16 @@ class ClipRemapper {
     }
   }
 
-  static absl::Status MismatchError(std::span<const std::string> differences) {
-    return Invalid("its skeleton is not the model's: {}", JoinFirstFew(differences, "; "));
-  }
-
-  // Fails if under half of the joints match, or if a matched joint has another parent in the target.
-  absl::Status CheckHierarchy() const {
-    std::vector<std::string> unmatched;
-    for (int joint = 0; joint < from_.skeleton.size(); ++joint) {
-      if (target_of_[joint] == kNoJoint && !from_.skeleton[joint].hidden)
-        unmatched.push_back(Quoted(from_.skeleton[joint].name));
-    }
+  // Whether at least half of the joints match, and each of those has the same parent in both skeletons.
+  bool HasSameHierarchy() const {
+    size_t unmatched = 0;
+    for (int joint = 0; joint < from_.skeleton.size(); ++joint)
+      unmatched += target_of_[joint] == kNoJoint && !from_.skeleton[joint].hidden ? 1 : 0;
     const size_t visible = std::ranges::count(to_.joints(), false, &Joint::hidden);
-    if (pairs_.empty() || 2 * pairs_.size() < std::min(pairs_.size() + unmatched.size(), visible))
-      return MismatchError({{fmt::format("only {} of its joints match, and the model has no {}", pairs_.size(),
-                                         JoinFirstFew(unmatched, ", "))}});
-
-    const auto name = [](const Skeleton& skeleton, int joint) {
-      return joint == kNoJoint ? "nothing" : Quoted(skeleton[joint].name);
-    };
-    std::vector<std::string> differences;
-    for (const auto [to, from, above_to, above_from] : pairs_) {
-      if (above_to != (above_from == kNoJoint ? kNoJoint : target_of_[above_from])) {
-        differences.push_back(fmt::format("{} is under {}, and in the model under {}", name(from_.skeleton, from),
-                                          name(from_.skeleton, above_from), name(to_, above_to)));
-      }
-    }
-    return differences.empty() ? absl::OkStatus() : MismatchError(differences);
+    return !pairs_.empty() && 2 * pairs_.size() >= std::min(pairs_.size() + unmatched, visible) &&
+           std::ranges::all_of(pairs_, [this](const NamesakePair& pair) {
+             return pair.above_to == (pair.above_from == kNoJoint ? kNoJoint : target_of_[pair.above_from]);
+           });
   }
 
   // Returns the metres in one unit of the joint's space, at rest. It uses each scale's median component, so that a
@@ -214,14 +197,14 @@ class ClipRemapper {
   }
 
   // Whether no clip changes the length of the bone that ends at `pair`, so that both skeletons must agree on it.
-  bool IsFixedBone(const JointPair& pair) const { return pair.above_to != kNoJoint && !slides_[pair.from]; }
+  bool IsFixedBone(const NamesakePair& pair) const { return pair.above_to != kNoJoint && !slides_[pair.from]; }
 
   // Scales the source to the target's units, by the median ratio of their bones' lengths.
   void MatchUnits() {
     POSECAST_ASSERT(!pairs_.empty());
     const PoseError own(to_);
     std::vector<double> ratios;
-    for (const JointPair& pair : pairs_) {
+    for (const NamesakePair& pair : pairs_) {
       const double length = IsFixedBone(pair) ? glm::length(BoneVector(to_, pair.above_to, pair.to)) : 0;
       const double source_length = glm::length(BoneVector(from_.skeleton, pair.above_from, pair.from));
       if (length > kSizeTolerance * own.extent() && source_length > 0) ratios.push_back(length / source_length);
@@ -236,12 +219,12 @@ class ClipRemapper {
     ChangeSpace({.scale = scale, .joint_scale = joint_scale}, from_);
   }
 
-  // Fails if more than a fifth of the bones have other lengths or axes in the target, and warns if fewer do.
-  absl::Status CheckBones() {
+  // Returns false if more than a fifth of the bones have other lengths or axes in the target, and warns if fewer do.
+  bool CompareBones() {
     const PoseError own(to_);
     std::vector<std::string> differences;
     size_t bones = 0;
-    for (const JointPair& pair : pairs_) {
+    for (const NamesakePair& pair : pairs_) {
       if (!IsFixedBone(pair)) continue;
       ++bones;
       const glm::vec3 bone = BoneVector(to_, pair.above_to, pair.to);
@@ -252,21 +235,24 @@ class ClipRemapper {
       differences.push_back(std::abs(glm::length(bone) - glm::length(source_bone)) > allowed
                                 ? fmt::format("the bone to {} is {:.3g} long, and in the model {:.3g}", name,
                                               glm::length(source_bone), glm::length(bone))
-                                : fmt::format("{} has other axes (export both with the same bone axes)",
+                                : fmt::format("{} has other axes",
                                               Quoted(to_[pair.above_to].name)));
     }
     // A few bones may differ, because props and IK controls rest wherever the artist left them.
-    if (5 * differences.size() > bones) return MismatchError(differences);
-    if (!differences.empty())
-      warnings_.push_back("its clips keep their own bones, where " + JoinFirstFew(differences, "; "));
-    return absl::OkStatus();
+    if (5 * differences.size() > bones) return false;
+    result_.keeps_other_bones = !differences.empty();
+    if (result_.keeps_other_bones) {
+      result_.warnings.push_back(fmt::format("its clips keep their own bones, where {}; to keep the model's, name the file in the rig's 'retarget'",
+                                             JoinFirstFew(differences, "; ")));
+    }
+    return true;
   }
 
   // Warns of the source's animated joints whose motion the target loses.
   void WarnOfUnmatchedChannels() {
     std::set<int> keyed;
     for (const ModelClip& clip : from_.clips) keyed.insert(clip.joints.begin(), clip.joints.end());
-    for (const JointPair& pair : pairs_) {
+    for (const NamesakePair& pair : pairs_) {
       keyed.erase(pair.from);
       // Unmatched joints above a matched one still move it. So nothing is lost, unless the target has a visible joint
       // of its own there.
@@ -278,23 +264,23 @@ class ClipRemapper {
     std::vector<std::string> unmatched(keyed.size());
     std::ranges::transform(keyed, unmatched.begin(), [this](int joint) { return Quoted(from_.skeleton[joint].name); });
     if (!unmatched.empty())
-      warnings_.push_back(fmt::format("the channels of {} match no joint of the model", JoinFirstFew(unmatched, ", ")));
+      result_.warnings.push_back(fmt::format("the channels of {} match no joint of the model", JoinFirstFew(unmatched, ", ")));
   }
 
   Model from_;
   const Skeleton& to_;
-  std::vector<std::string>& warnings_;
+  RemappedClips result_;
   // These three have an entry for each joint of the source.
   std::vector<bool> moves_;       // Whether any clip turns or translates the joint.
   std::vector<bool> slides_;      // Whether any clip translates the joint.
   std::vector<int> target_of_;    // The matching joint of the target, or kNoJoint.
-  std::vector<JointPair> pairs_;  // The matched joints, in the target's order.
+  std::vector<NamesakePair> pairs_;  // The matched joints, in the target's order.
 };
 
 }  // namespace
 
-absl::StatusOr<std::vector<ModelClip>> RemapClips(Model from, const Skeleton& to, std::vector<std::string>& warnings) {
-  return ClipRemapper(std::move(from), to, warnings).Run();
+absl::StatusOr<std::optional<RemappedClips>> RemapClips(Model from, const Skeleton& to) {
+  return ClipRemapper(std::move(from), to).Run();
 }
 
 }  // namespace posecast

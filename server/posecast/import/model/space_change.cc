@@ -24,17 +24,19 @@ class JointConverter {
 
   void Convert(std::span<Transform> pose) const {
     POSECAST_ASSERT(pose.size() == is_root_.size());
-    for (size_t joint = 0; joint < pose.size(); ++joint) {
-      auto& [translation, rotation, scale] = pose[joint];
+    for (size_t joint = 0; joint < pose.size(); ++joint) Convert(is_root_[joint], pose[joint]);
+  }
+
+  void Convert(bool is_root, Transform& joint) const {
+      auto& [translation, rotation, scale] = joint;
       if (mirrors()) rotation = {rotation.w, rotation.x, -rotation.y, -rotation.z};
-      if (is_root_[joint]) {
+      if (is_root) {
         translation = change_.axes * glm::dvec3(translation) * change_.scale;
         rotation = rotation_ * glm::dquat(rotation);
         scale = glm::dvec3(scale) * (change_.scale * change_.joint_scale);
       } else {
         translation = glm::dvec3(translation) * glm::dvec3(x_sign_, 1, 1) / change_.joint_scale;
       }
-    }
   }
 
  private:
@@ -64,6 +66,7 @@ void ChangeSpace(const SpaceChange& change, Model& model) {
   converter->Convert(rest);
   for (size_t joint = 0; joint < joints.size(); ++joint) joints[joint].rest = rest[joint];
   model.skeleton = Skeleton(std::move(joints));
+  for (Joint& node : model.other_nodes) converter->Convert(node.parent == kNoJoint, node.rest);
 
   for (ModelClip& clip : model.clips) {
     clip.sample = [converter, inner = std::move(clip.sample)](double time, StepSide side, std::span<Transform> pose) {
@@ -87,6 +90,7 @@ void TurnRound(Model& model) {
   };
   std::vector<Joint> joints(model.skeleton.joints().begin(), model.skeleton.joints().end());
   for (Joint& joint : joints) turn(joint.rest);
+  for (Joint& node : model.other_nodes) turn(node.rest);
   model.skeleton = Skeleton(std::move(joints));
   for (ModelClip& clip : model.clips) {
     clip.sample = [turn, inner = std::move(clip.sample)](double time, StepSide side, std::span<Transform> pose) {

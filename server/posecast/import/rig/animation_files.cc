@@ -9,7 +9,6 @@
 #include "posecast/import/files.h"
 #include "posecast/import/formats/read_model.h"
 #include "posecast/import/message_file.h"
-#include "posecast/import/model/remap_clips.h"
 #include "posecast/import/model_search.h"
 #include "posecast/import/text.h"
 #include "posecast/rig/rig.h"
@@ -34,22 +33,21 @@ void NameClipsAfterFile(const std::filesystem::path& file, Model& model, std::se
   }
 }
 
-// Adds the clips of one file to the model, and their origins to `origins`. `names` holds the clip names that are taken.
-absl::Status AddClipsOfFile(const v1::Rig& message, const std::filesystem::path& file, Model& model,
-                            std::vector<ClipOrigin>& origins, std::set<std::string>& names,
-                            std::vector<std::string>& warnings, const ModelAccess& access, ReadCallback on_read) {
+// Reads a file of clips, and leaves out those that have no channels.
+absl::StatusOr<Model> ReadClipFile(const std::filesystem::path& file, const ModelAccess& access, ReadCallback on_read) {
   POSECAST_TRY(on_read(file));
   POSECAST_ASSIGN(Model other, ReadModel(file, ModelParts::kAnimation, access));
   for (const std::filesystem::path& other_file : other.other_files) POSECAST_TRY(on_read(other_file));
-  warnings = std::move(other.warnings);
-  model.differs_from_revision_1 |= other.differs_from_revision_1;
   // Mixamo's files have an empty take beside the real one.
   std::erase_if(other.clips, [](const ModelClip& clip) { return clip.joints.empty(); });
-  if (other.clips.empty()) {
-    warnings.emplace_back("it has no animation");
-    return absl::OkStatus();
-  }
-  POSECAST_ASSIGN(std::vector<ModelClip> clips, RemapClips(std::move(other), model.skeleton, warnings));
+  if (other.clips.empty()) other.warnings.emplace_back("it has no animation");
+  return other;
+}
+
+// Adds the `clips` of one file to the model, and their origins to `origins`. `names` holds the clip names that are
+// taken.
+void AddClipsOfFile(const v1::Rig& message, const std::filesystem::path& file, std::vector<ModelClip> clips, Model& model,
+                    std::vector<ClipOrigin>& origins, std::set<std::string>& names, std::vector<std::string>& warnings) {
   for (size_t i = 0; i < clips.size(); ++i) {
     const std::string take = clips[i].name;
     const std::string wanted = IsDefaultTakeName(take) ? ClipNameFromFile(file) : take;
@@ -62,7 +60,6 @@ absl::Status AddClipsOfFile(const v1::Rig& message, const std::filesystem::path&
     origins.push_back({take, file});
     model.clips.push_back(std::move(clips[i]));
   }
-  return absl::OkStatus();
 }
 
 }  // namespace
@@ -74,7 +71,7 @@ std::string ClipNameFromFile(const std::filesystem::path& file) {
 }
 
 std::vector<ClipOrigin> AddAnimations(const v1::Rig& message, const Source& source,
-                                      const std::filesystem::path& rig_file, Model& model, const ModelAccess& access,
+                                      const std::filesystem::path& rig_file, Model& model, ClipAdapter& adapter, const ModelAccess& access,
                                       ReadCallback on_read, Diagnostics& diagnostics) {
   std::set<std::string> names;
   std::vector<ClipOrigin> origins;
@@ -100,10 +97,15 @@ std::vector<ClipOrigin> AddAnimations(const v1::Rig& message, const Source& sour
       if (!is_new || *file == own_file) continue;
       diagnostics.Progress("reading " + message.animations(i),
                            static_cast<double>(next) / static_cast<double>(files.size()));
-      std::vector<std::string> warnings;
-      const absl::Status status =
-          AddClipsOfFile(message, files[next], model, origins, names, warnings, access, on_read);
-      if (!status.ok()) ReportFileError(files[next], status, where, diagnostics);
+      absl::StatusOr<Model> other = ReadClipFile(files[next], access, on_read);
+      if (!other.ok()) {
+        ReportFileError(files[next], other.status(), where, diagnostics);
+        continue;
+      }
+      std::vector<std::string> warnings = std::move(other->warnings);
+      model.differs_from_revision_1 |= other->differs_from_revision_1;
+      if (!other->clips.empty())
+        AddClipsOfFile(message, files[next], adapter.Adapt(*std::move(other), files[next], where), model, origins, names, warnings);
       for (const std::string& warning : warnings)
         diagnostics.Warning(where, fmt::format("{}: {}", files[next].string(), warning));
     }

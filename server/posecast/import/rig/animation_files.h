@@ -5,21 +5,12 @@
 #include <string>
 #include <vector>
 
-#include <absl/functional/function_ref.h>
-#include <absl/status/status.h>
-
 #include "posecast/diagnostics/diagnostics.h"
 #include "posecast/import/formats/model_access.h"
 #include "posecast/import/model/model.h"
+#include "posecast/import/rig/clip_adapter.h"
 
 namespace posecast {
-
-namespace v1 {
-class Rig;
-}
-
-// A callback that receives each file or folder before it is read. Returning an error forbids reading that path.
-using ReadCallback = absl::FunctionRef<absl::Status(const std::filesystem::path&)>;
 
 // The file that a clip was imported from, and its original name.
 struct ClipOrigin {
@@ -31,9 +22,10 @@ struct ClipOrigin {
 // an exporter's default name.
 std::string ClipNameFromFile(const std::filesystem::path& file);
 
-// Adds the clips of the rig's `animations` to `model`. Returns the origin of each of the model's clips, old and new.
+// Adds the clips of the rig's `animations` to `model`, through `adapter`. Returns the origin of each of the model's
+// clips, old and new.
 std::vector<ClipOrigin> AddAnimations(const v1::Rig& message, const Source& source,
-                                      const std::filesystem::path& rig_file, Model& model, const ModelAccess& access,
+                                      const std::filesystem::path& rig_file, Model& model, ClipAdapter& adapter, const ModelAccess& access,
                                       ReadCallback on_read, Diagnostics& diagnostics);
 
 }  // namespace posecast

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "posecast/diagnostics/names.h"
+#include "posecast/import/mirror/mirrored_clip.h"
 #include "posecast/rig/rig.h"
 #include "posecast/v1/rig.pb.h"
 
@@ -105,6 +106,7 @@ std::vector<ModelClip> EditClips(const Model& model, const v1::Rig& message, con
       } else if (edits.heading() != 0) {
         TurnToFaceForwards(edits.heading(), model.skeleton, clip);
       }
+      if (edits.mirror()) clip = Mirrored(model.skeleton, std::move(clip));
     }
     clip.name = name;
     return clip;
@@ -120,7 +122,7 @@ std::vector<ModelClip> EditClips(const Model& model, const v1::Rig& message, con
     } else if (from != name) {
       made.push_back(edited(name, *by_name[from]));
       left_out.insert(name);
-      if (!message.clips().contains(from)) left_out.insert(from);
+      if (!message.clips().contains(from) && !edits.mirror()) left_out.insert(from);
     }
   }
 

@@ -11,6 +11,7 @@
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/bake/bake.h"
 #include "posecast/import/fingerprint.h"
+#include "posecast/import/mirror/mirrored_settings.h"
 #include "posecast/import/model/pose_error.h"
 #include "posecast/import/rig/clip_edits.h"
 #include "posecast/import/rig/hitbox_reader.h"
@@ -100,7 +101,7 @@ void AddClips(const Model& model, const v1::Rig& message, const Source& source, 
                                       Quoted(clip.name), 1000 * clip.error, 1000 * tolerance));
     }
 
-    if (clip_message.has_duration() && !message.model().empty()) {
+    if (clip_message.has_duration() && model.skeleton.size() > 0) {
       diagnostics.Error(where["duration"],
                         "the model gives this clip its duration; to change its pace, use a clip node's 'duration'");
     }
@@ -148,6 +149,8 @@ std::shared_ptr<const Rig> BuildRig(Model model, const v1::Rig& message, const S
   ChangeSpace(ReadScaleAndAxes(message, source, diagnostics), model);
   auto rig = std::make_shared<Rig>(
       Rig{.info = {.skeleton = model.skeleton, .bindings = model.bindings}, .mesh = std::move(model.mesh)});
+  rig->retargetings = model.retargetings;
+  rig->joint_aliases = model.joint_aliases;
   if (model.differs_from_revision_1) rig->import_revision = 2;
   if (message.masks_size() > kMaxMasks) {
     diagnostics.Error(source["masks"], fmt::format("this rig has more than the limit of {} masks", kMaxMasks));
@@ -157,7 +160,8 @@ std::shared_ptr<const Rig> BuildRig(Model model, const v1::Rig& message, const S
     rig->masks.emplace(entry->first,
                        ReadMask(model.skeleton, entry->second, source["masks"][entry->first], diagnostics));
   }
-  AddClips(model, message, source, *rig, diagnostics);
+  const auto [with_mirrors, mirrors_source] = CompleteMirrors(message, source, model.skeleton, diagnostics);
+  AddClips(model, with_mirrors, mirrors_source, *rig, diagnostics);
   const BodySkin skin = BodySkin::Of(rig->info, rig->mesh);
   const std::vector<JointScale> units = ReadShapeUnits(message, source, *rig, skin, diagnostics);
   if (!std::ranges::all_of(units, &JointScale::is_metre))

@@ -7,6 +7,7 @@
 #include "posecast/diagnostics/utf8.h"
 #include "posecast/import/files.h"
 #include "posecast/import/formats/fbx/meshes.h"
+#include "posecast/import/formats/fbx/skin.h"
 #include "posecast/import/model/space_change.h"
 #include "posecast/import/text.h"
 
@@ -60,7 +61,11 @@ absl::StatusOr<Model> ReadFbx(std::string bytes, const ModelFolder& folder, Mode
   POSECAST_ASSIGN(const fbx::Hierarchy hierarchy, fbx::Hierarchy::Read(scene));
 
   Model model{hierarchy.skeleton(), MainRoot(hierarchy.skeleton()), hierarchy.MakeClips()};
-  if (parts == ModelParts::kAll) POSECAST_TRY(fbx::ReadMeshes(scene, hierarchy, folder, model));
+  if (parts == ModelParts::kAll) {
+    POSECAST_TRY(fbx::ReadMeshes(scene, hierarchy, folder, model));
+  } else {
+    model.bindings = fbx::ReadBindPose(scene, hierarchy);
+  }
   WarnOfConstraints(scene, model);
   POSECAST_ASSIGN(const SpaceChange change, ReadSpaceChange(scene.settings(), model));
   ChangeSpace(change, model);

@@ -52,4 +52,15 @@ absl::StatusOr<std::vector<Vertex>> ReadSkinnedPoints(const Hierarchy& hierarchy
   return points;
 }
 
+std::vector<Binding> ReadBindPose(const Scene& scene, const Hierarchy& hierarchy) {
+  std::vector<Binding> bindings;
+  for (const Object* cluster : scene.All("Deformer")) {
+    const Object* bone = cluster->Child("Model");
+    const std::vector<double> to_bone = (*cluster->record)["Transform"].Numbers().value_or(std::vector<double>());
+    if (bone != nullptr && to_bone.size() == 16)
+      bindings.push_back({hierarchy.BindingOf(*bone).joint, glm::make_mat4(to_bone.data())});
+  }
+  return bindings;
+}
+
 }  // namespace posecast::fbx

@@ -12,4 +12,8 @@ namespace posecast::fbx {
 absl::StatusOr<std::vector<Vertex>> ReadSkinnedPoints(const Hierarchy& hierarchy, const Object& node,
                                                       const Object& geometry, std::vector<Binding>& bindings);
 
+// Returns a binding for each bone of each skin, without reading any mesh. They show the pose that the model was rigged
+// in. A malformed one is passed over.
+std::vector<Binding> ReadBindPose(const Scene& scene, const Hierarchy& hierarchy);
+
 }  // namespace posecast::fbx

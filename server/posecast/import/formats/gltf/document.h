@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -26,6 +27,8 @@ struct Document : tinygltf::Model {
   std::vector<std::string> warnings;
   bool has_pointer_channels = false;  // Whether a channel reached its node through KHR_animation_pointer.
   bool is_vrm_0 = false;              // Whether the file is VRM 0.x, whose characters face -Z.
+  // VRM's names for the parts of a humanoid, such as "leftHand", by the index of each part's node.
+  std::map<int, std::string> humanoid_bones;
 };
 
 // Parses the bytes of a .gltf or .glb file, reads the files that it names from `folder`, and decompresses its data.

@@ -71,6 +71,21 @@ bool IsCosmeticPointer(std::span<const std::string> path) {
          (*extensions == "extensions" && extensions + 1 != path.end() && IsCosmetic(extensions[1]));
 }
 
+// Returns the humanoid map of any kind of VRM file. Version 0.x has a list of bones, and the others have an object.
+std::map<int, std::string> ReadHumanoidBones(const nlohmann::json& json) {
+  std::map<int, std::string> bones;
+  for (const std::string extension : {"VRM", "VRMC_vrm", "VRMC_vrm_animation"}) {
+    const nlohmann::json::json_pointer pointer("/extensions/" + extension + "/humanoid/humanBones");
+    if (!json.contains(pointer)) continue;
+    for (const auto& [key, bone] : json[pointer].items()) {
+      if (!bone.contains("node") || !bone["node"].is_number_integer()) continue;
+      const bool is_named = bone.contains("bone") && bone["bone"].is_string();
+      bones.emplace(bone["node"].get<int>(), is_named ? bone["bone"].get<std::string>() : key);
+    }
+  }
+  return bones;
+}
+
 }  // namespace
 
 absl::Status CheckExtensions(const nlohmann::json& json, Document& document) {
@@ -79,6 +94,7 @@ absl::Status CheckExtensions(const nlohmann::json& json, Document& document) {
       return Invalid("it requires the extension {}, which Posecast cannot read; export it without that", Quoted(name));
   }
   document.is_vrm_0 = json.contains("/extensions/VRM"_json_pointer);
+  document.humanoid_bones = ReadHumanoidBones(json);
   if (!json.contains("nodes")) return absl::OkStatus();
   const auto is_constrained = [](const nlohmann::json& node) {
     return node.contains("extensions") && node["extensions"].contains(kVrmConstraints);

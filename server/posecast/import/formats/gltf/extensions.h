@@ -10,8 +10,8 @@ namespace posecast::gltf {
 
 // Both functions throw nlohmann::json::exception for JSON of the wrong shape.
 
-// Fails if the file requires an unsupported extension that could affect its poses. Also sets `is_vrm_0` in `document`,
-// and adds a warning if the file has VRM constraints.
+// Fails if the file requires an unsupported extension that could affect its poses. Also sets `is_vrm_0` and
+// `humanoid_bones` in `document`, and adds a warning if the file has VRM constraints.
 absl::Status CheckExtensions(const nlohmann::json& json, Document& document);
 
 // Rewrites each KHR_animation_pointer channel that animates a node's translation, rotation or scale as an ordinary

@@ -19,9 +19,19 @@ absl::StatusOr<Model> ModelOfDocument(const gltf::Document& document, ModelParts
               .default_root = hierarchy.default_root,
               .other_files = document.other_files,
               .warnings = document.warnings,
-              .differs_from_revision_1 = document.has_pointer_channels || hierarchy.leaves_out_joints};
+              .differs_from_revision_1 = document.has_pointer_channels || hierarchy.leaves_out_joints,
+              .other_nodes = hierarchy.other_nodes};
+  for (const auto& [node, name] : document.humanoid_bones) {
+    if (node < 0 || node >= std::ssize(hierarchy.nodes) || hierarchy.nodes[node].own_index == kNoJoint) continue;
+    model.humanoid_names.resize(model.skeleton.size() + model.other_nodes.size());
+    model.humanoid_names[hierarchy.nodes[node].own_index] = name;
+  }
   POSECAST_TRY(gltf::ReadAnimations(document, hierarchy, model));
-  if (parts == ModelParts::kAll) POSECAST_TRY(gltf::ReadMeshes(document, hierarchy, model));
+  if (parts == ModelParts::kAll) {
+    POSECAST_TRY(gltf::ReadMeshes(document, hierarchy, model));
+  } else {
+    gltf::ReadBindPose(document, hierarchy, model);
+  }
   return model;
 }
 

@@ -205,6 +205,20 @@ bool HasVisibleAncestor(const std::vector<Joint>& joints, int joint) {
   return joint != kNoJoint;
 }
 
+// Fills in the hierarchy's `other_nodes`, up to the limit on joints. `order` lists the nodes with parents first.
+void ListOtherNodes(const Document& document, std::span<const NodeInfo> infos, std::span<const int> order,
+                    Hierarchy& hierarchy) {
+  for (const int index : order) {
+    Hierarchy::Node& node = hierarchy.nodes[index];
+    const int next = hierarchy.skeleton.size() + static_cast<int>(hierarchy.other_nodes.size());
+    if (node.own_index != kNoJoint || node.is_left_out || infos[index].above_joint || next >= kMaxJoints) continue;
+    const Hierarchy::Node above = infos[index].parent == kNoNode ? Hierarchy::Node() : hierarchy.nodes[infos[index].parent];
+    node.own_index = next;
+    hierarchy.other_nodes.push_back({AsUtf8(document.nodes[index].name),
+                                     above.own_index != kNoJoint ? above.own_index : above.joint, infos[index].rest, true});
+  }
+}
+
 }  // namespace
 
 std::optional<Curve::Property> PropertyOf(const tinygltf::AnimationChannel& channel) {
@@ -243,7 +257,7 @@ absl::StatusOr<Hierarchy> ReadHierarchy(const Document& document) {
     node.is_switched_off = above.is_switched_off || IsSwitchedOff(document.nodes[index]);
     const bool visible = (is_static && !node.is_left_out) || own.skinned || (own.animated && !own.above_skin);
     if (visible || own.animated || (own.above_joint && own.rest != Transform())) {
-      node.joint = joint_of[index] = static_cast<int>(joints.size());
+      node.joint = node.own_index = joint_of[index] = static_cast<int>(joints.size());
       joints.push_back({.parent = above.joint, .rest = own.rest, .hidden = !visible});
     } else {
       node.joint = above.joint;
@@ -262,6 +276,7 @@ absl::StatusOr<Hierarchy> ReadHierarchy(const Document& document) {
   }
   hierarchy.default_root = root.value_or(0);
   hierarchy.skeleton = Skeleton(std::move(joints));
+  if (document.skins.empty()) ListOtherNodes(document, infos, order, hierarchy);
   return hierarchy;
 }
 

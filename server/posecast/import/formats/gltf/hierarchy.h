@@ -16,6 +16,7 @@ struct Hierarchy {
   struct Node {
     int joint = kNoJoint;          // The node's own joint, or else the nearest joint above it.
     glm::mat4 offset{1.0f};        // The transform from the node's space to that joint's.
+    int own_index = kNoJoint;      // The index of the node's own joint, or of its entry in `other_nodes`, if it has either.
     bool in_scene = false;         // Whether it is in the scene that is read.
     bool is_left_out = false;      // Whether it belongs only to other scenes.
     bool is_switched_off = false;  // Whether KHR_node_visibility hides its mesh.
@@ -25,6 +26,7 @@ struct Hierarchy {
   int default_root = 0;            // The joint that gives root motion, unless the rig file names another.
   std::vector<Node> nodes;         // An entry for each of the file's nodes.
   bool leaves_out_joints = false;  // Whether other scenes have joints of their own.
+  std::vector<Joint> other_nodes;  // See Model::other_nodes.
 };
 
 // Chooses the scene to read, and builds its skeleton. The default scene is chosen, unless only another has a skeleton.

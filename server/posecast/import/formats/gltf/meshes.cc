@@ -183,6 +183,10 @@ bool HasTriangles(const tinygltf::Primitive& primitive) {
 
 }  // namespace
 
+void ReadBindPose(const Document& document, const Hierarchy& hierarchy, Model& model) {
+  for (size_t skin = 0; skin < document.skins.size(); ++skin) BindSkin(document, hierarchy, skin, model).IgnoreError();
+}
+
 absl::Status ReadMeshes(const Document& document, const Hierarchy& hierarchy, Model& model) {
   std::vector<BindingRange> skins;
   for (size_t skin = 0; skin < document.skins.size(); ++skin) {

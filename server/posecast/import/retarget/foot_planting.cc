@@ -1,0 +1,162 @@
+#include "posecast/import/retarget/foot_planting.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "posecast/import/retarget/limb_ik.h"
+#include "posecast/import/retarget/smoothing.h"
+
+namespace posecast {
+namespace {
+
+// These heights and speeds are in leg lengths, and leg lengths a second.
+constexpr double kPlantedHeight = 0.03;  // A foot that is lower than this is on the ground.
+constexpr double kLiftedHeight = 0.12;   // A foot that is higher than this bears no weight.
+constexpr double kFreeHeight = 0.35;     // A foot that is higher than this goes wherever its leg puts it.
+constexpr double kCreepSpeed = 0.25;     // A foot that is slower than this is meant to be still.
+constexpr double kStrideSpeed = 5;       // The speed of a foot in the middle of a brisk step.
+
+// The seconds within which a foot that is in the air, and one that is planted, drift to where their legs put them.
+constexpr double kAirSeconds = 0.04;
+constexpr double kPlantedSeconds = 30;
+constexpr double kHipSeconds = 0.04;  // The seconds over which a shift of the hips is smoothed.
+
+class FootPlanter {
+ public:
+  FootPlanter(const Body& body, std::span<const float> times, std::span<const std::vector<FootPlace>> sources,
+              bool is_loop, std::span<RigidPose> poses)
+      : body_(body), times_(times), sources_(sources), is_loop_(is_loop), poses_(poses) {}
+
+  void Run() {
+    ground_velocity_ = GroundVelocity();
+    for (size_t leg = 0; leg < body_.legs.size(); ++leg) goals_.push_back(AnkleGoals(leg));
+    const std::vector<glm::dvec3> shifts = HipShifts();
+    for (size_t key = 0; key < poses_.size(); ++key) {
+      for (size_t leg = 0; leg < body_.legs.size(); ++leg)
+        BendLimb(body_.legs[leg].limb, goals_[leg][key] - shifts[key] * Nearness(leg, key, kFreeHeight), poses_[key]);
+      poses_[key][body_.hips].position += shifts[key];
+    }
+  }
+
+ private:
+  // Returns 1 for a foot that is on the ground in the source, falling to 0 at `height` leg lengths above it.
+  double Nearness(size_t leg, size_t key, double height) const {
+    return 1 - glm::smoothstep(kPlantedHeight, height, sources_[leg][key].clearance() / body_.leg_length);
+  }
+
+  double SecondsAfter(size_t key) const { return static_cast<double>(times_[key + 1]) - times_[key]; }
+
+  // Returns the velocity of the planted feet. It is zero unless the clip walks on the spot, as if on a treadmill.
+  glm::dvec3 GroundVelocity() const {
+    std::vector<double> xs;
+    std::vector<double> zs;
+    for (const std::vector<FootPlace>& foot : sources_) {
+      for (size_t key = 0; key + 1 < times_.size(); ++key) {
+        if (std::max(foot[key].clearance(), foot[key + 1].clearance()) > kPlantedHeight * body_.leg_length ||
+            SecondsAfter(key) <= 0)
+          continue;
+        const glm::dvec3 velocity = (foot[key + 1].ball - foot[key].ball) / SecondsAfter(key);
+        xs.push_back(velocity.x);
+        zs.push_back(velocity.z);
+      }
+    }
+    return xs.empty() ? glm::dvec3(0.0) : glm::dvec3(Percentile(xs, 0.5), 0, Percentile(zs, 0.5));
+  }
+
+  // Says how the foot's offset from where its leg puts it should change between `key` and the next. The foot's pivot,
+  // which is whichever of its ankle and its ball moves less, must then move exactly as the source's does.
+  KeyWish WishFor(size_t leg, size_t key) const {
+    const FootPlace& from = sources_[leg][key];
+    const FootPlace& to = sources_[leg][key + 1];
+    const FootPlace own_from = FootPlace::Of(body_.legs[leg], poses_[key], 1);
+    const FootPlace own_to = FootPlace::Of(body_.legs[leg], poses_[key + 1], 1);
+    const glm::dvec3 ground = ground_velocity_ * SecondsAfter(key);
+    const double ankle_slip = glm::length(to.ankle - from.ankle - ground);
+    const double ball_slip = glm::length(to.ball - from.ball - ground);
+    const double on_ball = ankle_slip + ball_slip > 0 ? glm::smoothstep(0.4, 0.6, ankle_slip / (ankle_slip + ball_slip)) : 0;
+    const glm::dvec3 step = glm::mix((to.ankle - from.ankle) - (own_to.ankle - own_from.ankle),
+                                     (to.ball - from.ball) - (own_to.ball - own_from.ball), on_ball);
+
+    // A foot that shuffles over the ground is a little free too, or turning on the spot would cross the legs.
+    const double speed = std::min(ankle_slip, ball_slip) / std::max(SecondsAfter(key), 1e-6) / body_.leg_length;
+    const double lift = 1 - std::max(Nearness(leg, key, kLiftedHeight), Nearness(leg, key + 1, kLiftedHeight));
+    const double freedom = std::clamp(std::max(lift, (speed - kCreepSpeed) / kStrideSpeed), kAirSeconds / kPlantedSeconds, 1.0);
+    return {.step = Across(kUpwards, step), .stiffness = kAirSeconds / freedom};
+  }
+
+  // Returns where the ankle of `leg` should be at each key.
+  std::vector<glm::dvec3> AnkleGoals(size_t leg) const {
+    std::vector<KeyWish> wishes(times_.size());
+    for (size_t key = 0; key + 1 < times_.size(); ++key) wishes[key] = WishFor(leg, key);
+    std::vector<glm::dvec3> goals = Smooth(times_, wishes, is_loop_);
+    for (size_t key = 0; key < times_.size(); ++key) {
+      const double own_clearance = FootPlace::Of(body_.legs[leg], poses_[key], 1).clearance();
+      goals[key] += poses_[key][body_.legs[leg].limb.end].position;
+      goals[key].y += (sources_[leg][key].clearance() - own_clearance) * Nearness(leg, key, kFreeHeight);
+    }
+    return goals;
+  }
+
+  // Returns how far to raise the hips at each key. The legs that bear weight then bend about as much as the source's,
+  // and reach their goals.
+  std::vector<glm::dvec3> HipShifts() const {
+    constexpr double kWeightInAir = 0.02;
+    std::vector<KeyWish> wishes;
+    std::vector<double> highest(times_.size(), HUGE_VAL);
+    for (size_t key = 0; key < times_.size(); ++key) {
+      KeyWish& wish = wishes.emplace_back(KeyWish{.weight = kWeightInAir, .stiffness = kHipSeconds});
+      for (size_t leg = 0; leg < body_.legs.size(); ++leg) {
+        const BendingLimb& limb = body_.legs[leg].limb;
+        const glm::dvec3 hip = poses_[key][limb.upper.front()].position;
+        const glm::dvec3 to_hip = hip - goals_[leg][key];
+        const double length = glm::distance(hip, poses_[key][limb.end].position);
+        const double weight = Nearness(leg, key, kLiftedHeight);
+        wish.value.y += weight * (length - glm::length(to_hip)) * DirectionOf(to_hip).y;
+        wish.weight += weight;
+
+        // Lowering the hips does not help a leg that lies along the ground.
+        const double reach = std::max(length, 0.998 * ReachOf(limb, poses_[key]));
+        const double rise_squared = reach * reach - to_hip.x * to_hip.x - to_hip.z * to_hip.z;
+        if (weight > 0 && DirectionOf(to_hip).y > 0.4 && rise_squared > 0) {
+          const double limit = std::sqrt(rise_squared) - to_hip.y;
+          highest[key] = std::min(highest[key], limit + (1 - weight) * kLiftedHeight * body_.leg_length);
+        }
+      }
+      wish.value /= wish.weight;
+    }
+    // Where the smoothed shift is too high for a leg, it is pinned at the limit and smoothed again.
+    std::vector<glm::dvec3> shifts;
+    for (int pass = 0; pass < 3; ++pass) {
+      shifts = Smooth(times_, wishes, is_loop_);
+      for (size_t key = 0; key < times_.size(); ++key) {
+        if (shifts[key].y <= highest[key]) continue;
+        shifts[key].y = highest[key];
+        wishes[key] = {.value = shifts[key], .weight = 100, .stiffness = kHipSeconds};
+      }
+    }
+    return shifts;
+  }
+
+  const Body& body_;
+  std::span<const float> times_;
+  std::span<const std::vector<FootPlace>> sources_;
+  bool is_loop_;
+  std::span<RigidPose> poses_;
+  glm::dvec3 ground_velocity_{0.0};
+  std::vector<std::vector<glm::dvec3>> goals_;  // For each leg, its ankle's goal at each key.
+};
+
+}  // namespace
+
+FootPlace FootPlace::Of(const Leg& leg, const RigidPose& pose, double scale) {
+  const RigidJoint& foot = pose[leg.limb.end];
+  return {(foot.position - kUpwards * leg.ankle_height) * scale,
+          (foot.position + foot.turn * leg.ball - kUpwards * leg.ball_height) * scale};
+}
+
+void PlantFeet(const Body& body, std::span<const float> times, std::span<const std::vector<FootPlace>> sources,
+               bool is_loop, std::span<RigidPose> poses) {
+  FootPlanter(body, times, sources, is_loop, poses).Run();
+}
+
+}  // namespace posecast
