@@ -31,7 +31,8 @@ class NameFinder {
 
   // Returns the first of `joints` that is below `above`, or kNoJoint.
   int FirstBelow(std::span<const int> joints, int above) const {
-    const auto found = std::ranges::find_if(joints, [&](int joint) { return skeleton_.skeleton.IsAbove(above, joint); });
+    const auto found =
+        std::ranges::find_if(joints, [&](int joint) { return skeleton_.skeleton.IsAbove(above, joint); });
     return above != kNoJoint && found != joints.end() ? *found : kNoJoint;
   }
 
@@ -104,7 +105,7 @@ Humanoid RecogniseByNames(const NamedSkeleton& skeleton) {
     HumanoidSide& found = humanoid.sides[side];
     found.arm = finder.Limb({{"upperarm", "uparm", "armupper", "shldr", "humerus"},
                              {"forearm", "lowerarm", "lowarm", "armlower", "elbow", "radius"},
-                             {"hand", "wrist", "fist"}});
+                             {"hand", "wrist", "fist", "palm"}});
     found.leg = finder.Limb({{"thigh", "upleg", "upperleg", "legupper", "femur"},
                              {"calf", "shin", "knee", "lowerleg", "lowleg", "leglower", "tibia"},
                              {"foot", "ankle"}});

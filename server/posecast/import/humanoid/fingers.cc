@@ -21,15 +21,18 @@ std::optional<int> FingerOf(const JointName& name) {
   return std::nullopt;
 }
 
-// Finds the fingers whose names say which they are. They need not hang from the hand, as Rigify's do not.
-Fingers FingersByName(const NamedSkeleton& skeleton, int hand) {
+// Finds the fingers whose names say which they are. They need not hang from the hand, as Rigify's do not, as long as
+// they are beside it.
+Fingers FingersByName(const NamedSkeleton& skeleton, const HumanoidLimb& arm) {
+  const int hand = arm.end;
   Fingers fingers;
   for (int joint = 0; joint < skeleton.size(); ++joint) {
     const JointName& name = skeleton.names[joint];
     const std::optional<int> finger = FingerOf(name);
     if (!finger || !skeleton.is_body[joint] || name.Contains({"toe", "foot"})) continue;
-    const bool is_on_hand = skeleton.skeleton.IsAbove(hand, joint) ||
-                            (name.side() != kNoSide && name.side() == skeleton.names[hand].side());
+    const bool is_beside = name.side() == skeleton.names[hand].side() &&
+                           skeleton.Distance(joint, hand) < skeleton.Distance(arm.middle, hand);
+    const bool is_on_hand = joint != hand && (is_beside || skeleton.skeleton.IsAbove(arm.middle, joint));
     const bool is_in_palm = *finger != HumanoidSide::kThumb && name.Contains({"carpal", "palm", "inhand"});
     std::vector<int>& found = fingers[*finger];
     if (is_on_hand && !is_in_palm && (found.empty() || skeleton.skeleton.IsAbove(found.back(), joint)))
@@ -70,13 +73,14 @@ Fingers FingersByShape(const NamedSkeleton& skeleton, int hand) {
 
 }  // namespace
 
-Fingers FindFingers(const NamedSkeleton& skeleton, int hand) {
+Fingers FindFingers(const NamedSkeleton& skeleton, const HumanoidLimb& arm) {
   const auto tidied = [](Fingers fingers) {
-    for (std::vector<int>& finger : fingers) finger.resize(finger.size() < 2 ? 0 : std::min(finger.size(), kJointsInFinger));
+    for (std::vector<int>& finger : fingers)
+      finger.resize(finger.size() < 2 ? 0 : std::min(finger.size(), kJointsInFinger));
     return fingers;
   };
-  Fingers named = tidied(FingersByName(skeleton, hand));
-  return std::ranges::all_of(named, &std::vector<int>::empty) ? tidied(FingersByShape(skeleton, hand)) : named;
+  Fingers named = tidied(FingersByName(skeleton, arm));
+  return std::ranges::all_of(named, &std::vector<int>::empty) ? tidied(FingersByShape(skeleton, arm.end)) : named;
 }
 
 }  // namespace posecast

@@ -5,8 +5,9 @@
 
 namespace posecast {
 
-// Returns up to three joints for each finger below `hand`, from the thumb to the little finger. Fingers are told apart
+// Returns up to three joints for each finger of the arm, from the thumb to the little finger. Fingers are told apart
 // by their names, or else by where they start. The bones inside the palm, and fingers of a single joint, are left out.
-std::array<std::vector<int>, HumanoidSide::kFingers> FindFingers(const NamedSkeleton& skeleton, int hand);
+std::array<std::vector<int>, HumanoidSide::kFingers> FindFingers(const NamedSkeleton& skeleton,
+                                                                 const HumanoidLimb& arm);
 
 }  // namespace posecast

@@ -23,11 +23,11 @@ absl::Status CheckLimbs(const NamedSkeleton& skeleton, const Humanoid& guess) {
       const auto is_new = [&](int joint) { return joint != kNoJoint && used.insert(joint).second; };
       if (!is_new(limb.upper) || !is_new(limb.middle) || !is_new(limb.end) ||
           !(skeleton.Distance(limb.upper, limb.middle) > 0 && skeleton.Distance(limb.middle, limb.end) > 0))
-        missing.push_back(fmt::format("{} {} of three joints", side == kLeft ? "left" : "right", kind));
+        missing.push_back(fmt::format("{} {}", side == kLeft ? "left" : "right", kind));
     }
   }
   if (missing.size() == 5) return Invalid("no head, arms or legs were found");
-  return missing.empty() ? absl::OkStatus() : Invalid("it has no {}", JoinFirstFew(missing, ", and no "));
+  return missing.empty() ? absl::OkStatus() : Invalid("no whole {} was found", JoinFirstFew(missing, " or "));
 }
 
 // Returns the joints of the body that are above `joint`, from the top down.
@@ -73,7 +73,8 @@ size_t CountSpineJoints(const NamedSkeleton& skeleton, const Humanoid& guess, st
 std::vector<int*> Humanoid::Slots() {
   std::vector<int*> slots = {&hips, &head, &jaw};
   for (auto& [arm, leg, collar, toes, eye, fingers] : sides)
-    slots.insert(slots.end(), {&collar, &arm.upper, &arm.middle, &arm.end, &leg.upper, &leg.middle, &leg.end, &toes, &eye});
+    slots.insert(slots.end(),
+                 {&collar, &arm.upper, &arm.middle, &arm.end, &leg.upper, &leg.middle, &leg.end, &toes, &eye});
   return slots;
 }
 
@@ -118,8 +119,9 @@ absl::StatusOr<Humanoid> CompleteHumanoid(const NamedSkeleton& skeleton, Humanoi
       return Invalid("{} would be two parts of its body at once", Quoted(skeleton.skeleton[*joint].name));
   }
   for (HumanoidSide& side : guess.sides) {
-    side.fingers = FindFingers(skeleton, side.arm.end);
-    for (std::vector<int>& finger : side.fingers) std::erase_if(finger, [&](int joint) { return used.contains(joint); });
+    side.fingers = FindFingers(skeleton, side.arm);
+    for (std::vector<int>& finger : side.fingers)
+      std::erase_if(finger, [&](int joint) { return used.contains(joint); });
   }
   return guess;
 }

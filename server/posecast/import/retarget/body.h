@@ -18,6 +18,13 @@ struct BendingLimb {
   glm::dvec3 bulge{0.0};  // The direction in which the knee or elbow sticks out as the limb bends, in the rest pose.
 };
 
+// A point of the mesh that touches the ground while its foot is flat.
+struct SolePoint {
+  int joint = kNoJoint;
+  glm::dvec3 offset{0.0};  // The vector from the joint, in the rest pose.
+  double height = 0;       // The point's height while the foot is flat.
+};
+
 // A leg, with the two points of its foot that it stands on: the ankle, which is the leg's end, and the ball.
 struct Leg {
   BendingLimb limb;
@@ -25,6 +32,8 @@ struct Leg {
   // The heights of the two points while the foot is flat on the ground.
   double ankle_height = 0;
   double ball_height = 0;
+  int toes = kNoJoint;
+  std::vector<SolePoint> sole;  // The heel and the tip, if the foot has a mesh. They are kept out of the ground.
 };
 
 // A skeleton that has been turned to stand along +Y and face +Z. Lengths are in the model's own units.

@@ -83,6 +83,7 @@ class ClipTransfer {
     times_.push_back(time);
     RigidPose& pose = poses_.emplace_back(target_.skeleton.rest_pose());
     CopyTurns(from, pose);
+    LimitHipRoll(from, pose);
     PlaceJoints(pose);
     const glm::dvec3 pelvis = source_.Pelvis(from) - source_.home - kUpwards * source_.AnkleHeight();
     pose[target_.hips].position +=
@@ -100,6 +101,24 @@ class ClipTransfer {
           second_source == kNoJoint ? turn_of(source) : PortableSlerp(turn_of(source), turn_of(second_source), share);
       pose[joint].turn = turn * target_.t_pose[joint];
     }
+  }
+
+  // Hips that are wide for their legs would lift one leg too far as they roll, and buckle the other. So they roll only
+  // until one thigh is as far above the other as in the source.
+  void LimitHipRoll(const RigidPose& from, RigidPose& pose) const {
+    if (!target_.humanoid) return;
+    const auto across = [](const Body& body, const RigidPose& of) {
+      return of[body.legs[kLeft].limb.upper.front()].position - of[body.legs[kRight].limb.upper.front()].position;
+    };
+    glm::dquat& turn = pose[target_.hips].turn;
+    const glm::dvec3 own = turn * across(target_, target_.skeleton.rest_pose());
+    const double rise = across(source_, from).y * pairing_.scale();
+    if (std::abs(rise) >= std::abs(own.y)) return;
+    const glm::dvec3 level = DirectionOf(Across(kUpwards, own)) * std::sqrt(glm::dot(own, own) - rise * rise);
+    const double uprightness = (turn * glm::conjugate(target_.t_pose[target_.hips]) * kUpwards).y;
+    turn =
+        PortableSlerp(kNoTurn, RotationBetween(own, level + kUpwards * rise), glm::smoothstep(0.3, 0.7, uprightness)) *
+        turn;
   }
 
   // Works out the linked joints' positions from the hips' position and their anchors' turns.
@@ -161,7 +180,8 @@ class ClipTransfer {
       curves.push_back(std::move(rotations));
       if (!Slides(joint)) continue;
       Curve& translations = curves.emplace_back(Curve{.joint = joint, .times = times_});
-      for (const RigidPose& pose : poses_) translations.values.emplace_back(target_.skeleton.LocalTranslation(pose, joint), 0);
+      for (const RigidPose& pose : poses_)
+        translations.values.emplace_back(target_.skeleton.LocalTranslation(pose, joint), 0);
     }
     return curves;
   }
@@ -192,7 +212,8 @@ class ClipTransfer {
 absl::StatusOr<ModelClip> TransferClip(const BodyPairing& pairing, const ModelClip& clip) {
   const std::vector<float> times = DenseTimes(clip);
   if (times.size() * std::max(pairing.target.skeleton.size(), pairing.source.skeleton.size()) > kMaxJointKeysInClip)
-    return Invalid("clip {} needs more than the limit of {} keys times joints; cut it up", Quoted(clip.name), kMaxJointKeysInClip);
+    return Invalid("clip {} needs more than the limit of {} keys times joints; cut it up", Quoted(clip.name),
+                   kMaxJointKeysInClip);
   return ClipTransfer(pairing, clip).Run(times);
 }
 

@@ -1,10 +1,12 @@
 #include "posecast/import/retarget/foot_planting.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "posecast/import/retarget/limb_ik.h"
 #include "posecast/import/retarget/smoothing.h"
+#include "posecast/rig/portable_math.h"
 
 namespace posecast {
 namespace {
@@ -13,7 +15,7 @@ namespace {
 constexpr double kPlantedHeight = 0.03;  // A foot that is lower than this is on the ground.
 constexpr double kLiftedHeight = 0.12;   // A foot that is higher than this bears no weight.
 constexpr double kFreeHeight = 0.35;     // A foot that is higher than this goes wherever its leg puts it.
-constexpr double kCreepSpeed = 0.25;     // A foot that is slower than this is meant to be still.
+constexpr double kCreepSpeed = 0.35;     // A foot that is slower than this is meant to be still.
 constexpr double kStrideSpeed = 5;       // The speed of a foot in the middle of a brisk step.
 
 // The seconds within which a foot that is in the air, and one that is planted, drift to where their legs put them.
@@ -29,11 +31,14 @@ class FootPlanter {
 
   void Run() {
     ground_velocity_ = GroundVelocity();
-    for (size_t leg = 0; leg < body_.legs.size(); ++leg) goals_.push_back(AnkleGoals(leg));
+    for (size_t leg = 0; leg < body_.legs.size(); ++leg) {
+      for (size_t key = 0; key < poses_.size(); ++key) LimitTilt(leg, key);
+      goals_.push_back(AnkleGoals(leg));
+    }
     const std::vector<glm::dvec3> shifts = HipShifts();
     for (size_t key = 0; key < poses_.size(); ++key) {
       for (size_t leg = 0; leg < body_.legs.size(); ++leg)
-        BendLimb(body_.legs[leg].limb, goals_[leg][key] - shifts[key] * Nearness(leg, key, kFreeHeight), poses_[key]);
+        BendLeg(leg, key, goals_[leg][key] - shifts[key] * Nearness(leg, key, kFreeHeight));
       poses_[key][body_.hips].position += shifts[key];
     }
   }
@@ -42,6 +47,27 @@ class FootPlanter {
   // Returns 1 for a foot that is on the ground in the source, falling to 0 at `height` leg lengths above it.
   double Nearness(size_t leg, size_t key, double height) const {
     return 1 - glm::smoothstep(kPlantedHeight, height, sources_[leg][key].clearance() / body_.leg_length);
+  }
+
+  // Bends the leg towards `goal`. A planted foot must get there. For a foot in the air, it matters more that the leg
+  // keeps the source's shape, so its bones turn only so far.
+  void BendLeg(size_t leg, size_t key, const glm::dvec3& goal) {
+    constexpr double kWidestTurnInAir = glm::radians(18.0);
+    const BendingLimb& limb = body_.legs[leg].limb;
+    RigidPose& pose = poses_[key];
+    std::vector<std::pair<int, glm::dquat>> before;
+    for (const std::vector<int>& half : {limb.upper, limb.lower}) {
+      for (const int joint : half) before.emplace_back(joint, pose[joint].turn);
+    }
+    BendLimb(limb, goal, pose);
+    double widest = kWidestTurnInAir;
+    for (const auto& [joint, turn] : before) {
+      const glm::dquat change = pose[joint].turn * glm::conjugate(turn);
+      widest = std::max(widest,
+                        2 * portable::Atan2(glm::length(glm::dvec3(change.x, change.y, change.z)), std::abs(change.w)));
+    }
+    const double share = glm::mix(1.0, kWidestTurnInAir / widest, freedoms_[leg][key]);
+    for (const auto& [joint, turn] : before) pose[joint].turn = PortableSlerp(turn, pose[joint].turn, share);
   }
 
   double SecondsAfter(size_t key) const { return static_cast<double>(times_[key + 1]) - times_[key]; }
@@ -63,6 +89,65 @@ class FootPlanter {
     return xs.empty() ? glm::dvec3(0.0) : glm::dvec3(Percentile(xs, 0.5), 0, Percentile(zs, 0.5));
   }
 
+  // Returns how far to raise the ankle of `leg`, for its foot to clear the ground as the source's does at `key`.
+  double LiftOf(size_t leg, size_t key) const {
+    const RigidPose& pose = poses_[key];
+    const double clearance = sources_[leg][key].clearance();
+    double lift = (clearance - FootPlace::Of(body_.legs[leg], pose, 1).clearance()) * Nearness(leg, key, kFreeHeight);
+    for (const auto& [joint, offset, height] : body_.legs[leg].sole) {
+      const RigidJoint carrier = {
+          body_.skeleton.CarriedBy(joint, body_.legs[leg].limb.end, pose[body_.legs[leg].limb.end]).position,
+          pose[joint].turn};
+      lift = std::max(lift, std::min(clearance, 0.0) + height - (carrier.position + carrier.turn * offset).y);
+    }
+    return lift;
+  }
+
+  // A foot that is large for its leg raises its ankle too far as it rolls onto its heel or its toes, which would buckle
+  // the knee. Such a foot is tilted less, until its ankle is about as high as the source's.
+  void LimitTilt(size_t leg, size_t key) {
+    constexpr double kMostFlattening = 0.7;
+    constexpr double kSlack = 0.015;  // In leg lengths.
+    RigidPose& pose = poses_[key];
+    const Leg& own = body_.legs[leg];
+    const int foot = own.limb.end;
+    const double highest =
+        std::max(sources_[leg][key].ankle.y + kSlack * body_.leg_length + own.ankle_height, pose[foot].position.y);
+    if (pose[foot].position.y + LiftOf(leg, key) <= highest) return;
+
+    const std::array<std::pair<int, glm::dquat>, 2> tilted = {
+        {{foot, pose[foot].turn}, {own.toes, own.toes == kNoJoint ? kNoTurn : pose[own.toes].turn}}};
+    const auto flatten = [&](double share) {
+      for (const auto& [joint, turn] : tilted) {
+        if (joint == kNoJoint) continue;
+        const glm::dvec3 up = turn * glm::conjugate(body_.t_pose[joint]) * kUpwards;
+        pose[joint].turn =
+            PortableSlerp(kNoTurn, RotationBetween(up, kUpwards), share * glm::smoothstep(-0.5, 0.2, up.y)) * turn;
+      }
+    };
+    // The foot of a leg that lies on the ground is meant to be on its side.
+    const double uprightness = DirectionOf(pose[own.limb.upper.front()].position - pose[foot].position).y;
+    double least = 0;
+    double most = kMostFlattening * glm::smoothstep(0.2, 0.6, uprightness);
+    for (int pass = 0; pass < 12; ++pass) {
+      flatten((least + most) / 2);
+      (pose[foot].position.y + LiftOf(leg, key) <= highest ? most : least) = (least + most) / 2;
+    }
+  }
+
+  // Returns the speed over the ground of a point of the source's foot, between `key` and the next. Closer keys than 30
+  // a second are skipped, since motion capture jitters.
+  double SlipOf(size_t leg, size_t key, glm::dvec3 FootPlace::* point) const {
+    size_t from = key;
+    size_t to = key + 1;
+    for (int step = 0; step < 8 && times_[to] - times_[from] < 0.03; ++step) {
+      from -= from > 0 ? 1 : 0;
+      to += to + 1 < times_.size() ? 1 : 0;
+    }
+    const double seconds = std::max(static_cast<double>(times_[to]) - times_[from], 1e-6);
+    return glm::distance((sources_[leg][to].*point - sources_[leg][from].*point) / seconds, ground_velocity_);
+  }
+
   // Says how the foot's offset from where its leg puts it should change between `key` and the next. The foot's pivot,
   // which is whichever of its ankle and its ball moves less, must then move exactly as the source's does.
   KeyWish WishFor(size_t leg, size_t key) const {
@@ -70,29 +155,38 @@ class FootPlanter {
     const FootPlace& to = sources_[leg][key + 1];
     const FootPlace own_from = FootPlace::Of(body_.legs[leg], poses_[key], 1);
     const FootPlace own_to = FootPlace::Of(body_.legs[leg], poses_[key + 1], 1);
-    const glm::dvec3 ground = ground_velocity_ * SecondsAfter(key);
-    const double ankle_slip = glm::length(to.ankle - from.ankle - ground);
-    const double ball_slip = glm::length(to.ball - from.ball - ground);
-    const double on_ball = ankle_slip + ball_slip > 0 ? glm::smoothstep(0.4, 0.6, ankle_slip / (ankle_slip + ball_slip)) : 0;
+    const double ankle_slip = SlipOf(leg, key, &FootPlace::ankle);
+    const double ball_slip = SlipOf(leg, key, &FootPlace::ball);
+    // Where the two are nearly alike, it is the ankle.
+    const double on_ball = glm::smoothstep(0.45, 0.65, ankle_slip / (ankle_slip + ball_slip + 0.05 * body_.leg_length));
     const glm::dvec3 step = glm::mix((to.ankle - from.ankle) - (own_to.ankle - own_from.ankle),
                                      (to.ball - from.ball) - (own_to.ball - own_from.ball), on_ball);
 
     // A foot that shuffles over the ground is a little free too, or turning on the spot would cross the legs.
-    const double speed = std::min(ankle_slip, ball_slip) / std::max(SecondsAfter(key), 1e-6) / body_.leg_length;
+    const double speed = std::min(ankle_slip, ball_slip) / body_.leg_length;
     const double lift = 1 - std::max(Nearness(leg, key, kLiftedHeight), Nearness(leg, key + 1, kLiftedHeight));
-    const double freedom = std::clamp(std::max(lift, (speed - kCreepSpeed) / kStrideSpeed), kAirSeconds / kPlantedSeconds, 1.0);
+    const double freedom =
+        std::clamp(std::max(lift, (speed - kCreepSpeed) / kStrideSpeed), kAirSeconds / kPlantedSeconds, 1.0);
     return {.step = Across(kUpwards, step), .stiffness = kAirSeconds / freedom};
   }
 
   // Returns where the ankle of `leg` should be at each key.
-  std::vector<glm::dvec3> AnkleGoals(size_t leg) const {
+  std::vector<glm::dvec3> AnkleGoals(size_t leg) {
     std::vector<KeyWish> wishes(times_.size());
-    for (size_t key = 0; key + 1 < times_.size(); ++key) wishes[key] = WishFor(leg, key);
+    std::vector<double>& freedoms = freedoms_.emplace_back(times_.size(), 1);
+    for (size_t key = 0; key + 1 < times_.size(); ++key) {
+      wishes[key] = WishFor(leg, key);
+      for (const size_t end : {key, key + 1})
+        freedoms[end] = std::min(freedoms[end], 3 * kAirSeconds / wishes[key].stiffness);
+    }
     std::vector<glm::dvec3> goals = Smooth(times_, wishes, is_loop_);
     for (size_t key = 0; key < times_.size(); ++key) {
-      const double own_clearance = FootPlace::Of(body_.legs[leg], poses_[key], 1).clearance();
-      goals[key] += poses_[key][body_.legs[leg].limb.end].position;
-      goals[key].y += (sources_[leg][key].clearance() - own_clearance) * Nearness(leg, key, kFreeHeight);
+      const BendingLimb& limb = body_.legs[leg].limb;
+      const glm::dvec3 ankle = poses_[key][limb.end].position;
+      // A large foot under a kneeling body would lift its ankle to the hip, so its tip is let into the ground.
+      const double most = std::max(sources_[leg][key].ankle.y + body_.legs[leg].ankle_height - ankle.y, 0.0) +
+                          0.15 * glm::distance(ankle, poses_[key][limb.upper.front()].position);
+      goals[key] += ankle + kUpwards * std::min(LiftOf(leg, key), most);
     }
     return goals;
   }
@@ -144,6 +238,7 @@ class FootPlanter {
   std::span<RigidPose> poses_;
   glm::dvec3 ground_velocity_{0.0};
   std::vector<std::vector<glm::dvec3>> goals_;  // For each leg, its ankle's goal at each key.
+  std::vector<std::vector<double>> freedoms_;   // For each leg and key, 0 if the foot is planted, up to 1 if it is not.
 };
 
 }  // namespace

@@ -42,7 +42,8 @@ bool TakeGroundFromClips(const Humanoid& humanoid, std::span<const RigidPose> cl
   }
   if (upright.empty()) return false;
   std::array<double, 2> heights{};
-  for (const int side : {kLeft, kRight}) heights[side] = Percentile(HeightsOf(humanoid.sides[side].leg.end, upright), 0.1);
+  for (const int side : {kLeft, kRight})
+    heights[side] = Percentile(HeightsOf(humanoid.sides[side].leg.end, upright), 0.1);
   for (const int side : {kLeft, kRight}) {
     // A foot that stays well above the other never comes down.
     const bool lands = heights[side] < heights[1 - side] + 0.05 * body.leg_length;
@@ -56,7 +57,8 @@ bool TakeGroundFromClips(const Humanoid& humanoid, std::span<const RigidPose> cl
 double LowestHeight(Humanoid humanoid, std::span<const RigidPose> poses) {
   double lowest = HUGE_VAL;
   for (const int* joint : humanoid.Slots()) {
-    for (const RigidPose& pose : poses) lowest = *joint == kNoJoint ? lowest : std::min(lowest, pose[*joint].position.y);
+    for (const RigidPose& pose : poses)
+      lowest = *joint == kNoJoint ? lowest : std::min(lowest, pose[*joint].position.y);
   }
   return lowest;
 }
@@ -65,11 +67,33 @@ double LowestHeight(Humanoid humanoid, std::span<const RigidPose> poses) {
 void FindGround(const Model& model, const Humanoid& humanoid, const StandingPose& standing,
                 std::span<const RigidPose> clips, Body& body) {
   const RigidPose& pose = standing.is_neutral ? standing.pose : body.skeleton.rest_pose();
-  const double ankles = std::min(pose[body.legs[kLeft].limb.end].position.y, pose[body.legs[kRight].limb.end].position.y);
+  const double ankles =
+      std::min(pose[body.legs[kLeft].limb.end].position.y, pose[body.legs[kRight].limb.end].position.y);
   const bool is_on_ground = standing.is_neutral && ankles > -0.05 * body.leg_length && ankles < 0.6 * body.leg_length;
   for (Leg& leg : body.legs) leg.ankle_height = ankles;
   if ((is_on_ground && !model.is_motion_capture) || clips.empty() || TakeGroundFromClips(humanoid, clips, body)) return;
   for (Leg& leg : body.legs) leg.ankle_height = LowestHeight(humanoid, clips) + kUsualAnkleHeight / 2 * body.leg_length;
+}
+
+// Returns the vertices that the foot, or a joint below it, moves the most.
+std::vector<SolePoint> SkinOfFoot(const Mesh& mesh, const Model& model, int foot, int toes, const Body& body) {
+  const std::vector<glm::mat4> rest = RestMatrices(model.skeleton);
+  const auto is_within = [&](int top, int joint) {
+    return top != kNoJoint && (joint == top || model.skeleton.IsAbove(top, joint));
+  };
+  std::vector<SolePoint> skin;
+  for (const MeshPart& part : mesh.parts) {
+    for (const Vertex& vertex : part.vertices) {
+      int heaviest = 0;
+      for (int i = 1; i < 4; ++i) heaviest = vertex.weights[i] > vertex.weights[heaviest] ? i : heaviest;
+      const auto& [joint, inverse_bind] = model.bindings[vertex.bindings[heaviest]];
+      if (!is_within(foot, joint)) continue;
+      const int carrier = is_within(toes, joint) ? toes : foot;
+      skin.push_back({carrier, glm::dvec3(rest[joint] * (inverse_bind * glm::vec4(vertex.position, 1))) -
+                                   body.skeleton.rest(carrier)});
+    }
+  }
+  return skin;
 }
 
 // Returns `limb` as IK needs it. `bulge` is the direction in which its middle sticks out, in the T-pose.
@@ -93,6 +117,7 @@ Body MeasureHumanoid(const Model& model, const Humanoid& humanoid, UseClips use_
     Leg& leg = body.legs[side];
     const glm::dquat& flat = body.t_pose[leg.limb.end];
     const int toes = humanoid.sides[side].toes;
+    leg.toes = toes;
     leg.ball = toes != kNoJoint ? body.skeleton.rest(toes) - body.skeleton.rest(leg.limb.end)
                                 : glm::conjugate(flat) * kUsualBall * body.leg_length;
     leg.ball_height = leg.ankle_height + (flat * leg.ball).y;
@@ -103,6 +128,27 @@ Body MeasureHumanoid(const Model& model, const Humanoid& humanoid, UseClips use_
     body.home = Across(kUpwards, body.Pelvis(standing.pose));
   }
   return body;
+}
+
+void FindSoles(const Mesh& mesh, const Model& model, Body& body) {
+  for (Leg& leg : body.legs) {
+    const int foot = leg.limb.end;
+    const int toes = leg.toes;
+    std::vector<SolePoint> skin = SkinOfFoot(mesh, model, foot, toes, body);
+    if (skin.empty()) continue;
+    const auto flat = [&](const SolePoint& point) {
+      return body.t_pose[foot] * (body.skeleton.rest(point.joint) + point.offset - body.skeleton.rest(foot));
+    };
+    for (SolePoint& point : skin) point.height = leg.ankle_height + flat(point).y;
+    // These two are the first to touch the ground as the foot tilts by about 30 degrees either way.
+    for (const double ahead : {-0.6, 0.6})
+      leg.sole.push_back(
+          std::ranges::min(skin, {}, [&](const SolePoint& point) { return flat(point).y - ahead * flat(point).z; }));
+    if (leg.sole.back().joint == foot && std::ranges::count(skin, toes, &SolePoint::joint) == 0) {
+      leg.ball = leg.sole.back().offset;
+      leg.ball_height = leg.sole.back().height;
+    }
+  }
 }
 
 BendingLimb ArmOf(const Body& body, const Humanoid& humanoid, int side) {

@@ -16,6 +16,9 @@ enum class UseClips : uint8_t {
 // pose if that stands at height 0, and is otherwise taken from the clips.
 Body MeasureHumanoid(const Model& model, const Humanoid& humanoid, UseClips use_clips);
 
+// Finds the heels and the tips of a humanoid's feet in its mesh. A foot whose toes do not bend rolls over its tip.
+void FindSoles(const Mesh& mesh, const Model& model, Body& body);
+
 // Returns a humanoid's arm as IK needs it. `side` is kLeft or kRight.
 BendingLimb ArmOf(const Body& body, const Humanoid& humanoid, int side);
 

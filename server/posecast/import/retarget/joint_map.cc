@@ -84,6 +84,12 @@ class HumanoidMapper {
     Link(to.eye, to_.head, from.eye);
     Link(to.collar, to_.chest(), from.collar);
     LinkLimb(to.arm, to.collar != kNoJoint ? to.collar : to_.chest(), from.arm, SourcePalm(from.arm.end));
+    // Some rigs hang the bones of the palm from the forearm, side by side.
+    for (int joint = to.arm.middle + 1; joint < target_.size(); ++joint) {
+      const Joint& own = target_.skeleton()[joint];
+      if (own.parent == to.arm.middle && joint != to.arm.end && JointName(own.name).HasWord({"palm"}))
+        Link(joint, to.arm.end, kNoJoint);
+    }
     LinkLimb(to.leg, to_.hips, from.leg, from.leg.end);
     Link(to.toes, to.leg.end, from.toes);
     for (int finger = 0; finger < HumanoidSide::kFingers; ++finger) {
@@ -208,7 +214,8 @@ void AddPairs(const RigidSkeleton& target, std::span<const JointPair> pairs, Joi
   const size_t in_body = map.links.size();
   for (const auto [joint, source] : loose) {
     int anchor = LinkedAncestor(tree, map, joint);
-    if (anchor == kNoJoint) anchor = FindNearestBone(target, std::span(map.links).first(in_body), target.rest(joint)).joint;
+    if (anchor == kNoJoint)
+      anchor = FindNearestBone(target, std::span(map.links).first(in_body), target.rest(joint)).joint;
     map.links.push_back({joint, anchor, source});
   }
 }

@@ -49,8 +49,7 @@ int FindRoot(const Model& target, const RetargetOptions& options, const BodyPair
 
 }  // namespace
 
-absl::StatusOr<Retargeter> Retargeter::Create(const Model& target, Model source,
-                                              const RetargetOptions& options) {
+absl::StatusOr<Retargeter> Retargeter::Create(const Model& target, Model source, const RetargetOptions& options) {
   AddOtherNodes(source);
   Model turned{.skeleton = target.skeleton,
                .bindings = target.bindings,
@@ -75,6 +74,7 @@ absl::StatusOr<Retargeter> Retargeter::Create(const Model& target, Model source,
     source_turn = StandUp(source_humanoid, source);
     BodyPairing pairing{MeasureHumanoid(turned, target_humanoid, UseClips::kIfNeeded),
                         MeasureHumanoid(source, source_humanoid, UseClips::kAlways)};
+    FindSoles(target.mesh, turned, pairing.target);
     pairing.map = MapHumanoids(pairing.target, pairing.source);
     AddPairs(pairing.target.skeleton, match.pairs, pairing.map);
     return pairing;
@@ -126,7 +126,8 @@ Retargeting Retargeter::Describe() const {
   // A joint above a used one is not lost, since its turn is part of that joint's.
   for (int joint = from.size() - 1; joint >= 0; --joint) {
     if (used.contains(joint)) used.insert(from[joint].parent);
-    if (!used.contains(joint) && !from[joint].hidden) described.unused.insert(described.unused.begin(), from[joint].name);
+    if (!used.contains(joint) && !from[joint].hidden)
+      described.unused.insert(described.unused.begin(), from[joint].name);
   }
   return described;
 }

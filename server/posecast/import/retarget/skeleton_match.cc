@@ -1,7 +1,8 @@
 #include "posecast/import/retarget/skeleton_match.h"
 
 #include <algorithm>
-#include <set>
+
+#include <absl/strings/ascii.h>
 
 #include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
@@ -95,14 +96,20 @@ PairMap CorrectGuesses(const PairMap& pairs, Candidate& target, Candidate& sourc
   return others;
 }
 
-// Adds a pair for each joint of the target that has none, and whose name the source has too.
+// Adds a pair for each joint of the target that has none, and whose name the source has too, in any case and
+// with any separators.
 void AddNamesakes(const Skeleton& target, const Skeleton& source, PairMap& pairs) {
-  std::map<std::string_view, int> named;
-  for (int joint = 0; joint < source.size(); ++joint) named.emplace(WithoutNamespace(source[joint].name), joint);
+  const auto key_of = [](const Joint& joint) {
+    std::string key = absl::AsciiStrToLower(std::string(WithoutNamespace(joint.name)));
+    std::erase_if(key, [](char letter) { return absl::ascii_ispunct(letter) || absl::ascii_isspace(letter); });
+    return key;
+  };
+  std::map<std::string, int> named;
+  for (int joint = 0; joint < source.size(); ++joint) named.emplace(key_of(source[joint]), joint);
   for (int joint = 0; joint < target.size(); ++joint) {
-    const auto found = named.find(WithoutNamespace(target[joint].name));
+    const auto found = named.find(key_of(target[joint]));
     // The names that were made up for unnamed joints say nothing.
-    if (found != named.end() && !target[joint].hidden && !found->first.starts_with("node_"))
+    if (found != named.end() && !target[joint].hidden && !target[joint].name.starts_with("node_"))
       pairs.emplace(joint, found->second);
   }
 }
@@ -127,14 +134,17 @@ absl::StatusOr<SkeletonMatch> MatchSkeletons(const Model& target, const Model& s
     SkeletonMatch match{.humanoids = {{*target_humanoid, *source_humanoid}}, .pairs = AsList(others)};
     for (const auto& [humanoid, whose] : {std::pair(&*target_humanoid, "the model's"), {&*source_humanoid, "its"}}) {
       if (humanoid->evidence == Humanoid::Evidence::kShape && given.empty())
-        match.doubts.push_back(fmt::format("{} joints have no known names, so they were recognised by shape alone", whose));
+        match.doubts.push_back(
+            fmt::format("{} joints have no known names, so they were recognised by shape alone", whose));
     }
     return match;
   }
 
   AddNamesakes(target.skeleton, source.skeleton, pairs);
   std::erase_if(pairs, [](const auto& pair) { return pair.second == kNoJoint; });
-  const auto count = [](const Model& model) { return std::ranges::count(model.skeleton.joints(), false, &Joint::hidden); };
+  const auto count = [](const Model& model) {
+    return std::ranges::count(model.skeleton.joints(), false, &Joint::hidden);
+  };
   const bool shares_names = 2 * std::ssize(pairs) >= std::max(count(target), count(source));
   if (!pairs.empty() && (shares_names || !given.empty())) return SkeletonMatch{.pairs = AsList(pairs)};
   return Invalid(

@@ -49,7 +49,8 @@ class Straightener {
   void StraightenTrunk() {
     if (standing_.is_neutral) return;
     std::vector<int> trunk = {humanoid_.hips};
-    for (const std::vector<int>& part : {humanoid_.spine, humanoid_.neck}) trunk.insert(trunk.end(), part.begin(), part.end());
+    for (const std::vector<int>& part : {humanoid_.spine, humanoid_.neck})
+      trunk.insert(trunk.end(), part.begin(), part.end());
     const glm::dvec3 rise = standing_.pose[humanoid_.head].position - standing_.pose[humanoid_.hips].position;
     if (DirectionOf(rise).y > 0.97) return;
     for (const int joint : trunk) fixes_[joint] = RotationBetween(rise, kUpwards);
@@ -108,12 +109,14 @@ class Straightener {
       if (!finger.empty()) middle += knuckles.emplace_back(Bone(side.arm.end, finger.front()));
     }
     fix = RotationBetween(fix * middle, outwards) * fix;
-    if (knuckles.size() >= 2) return RotationAround(outwards, fix * (knuckles.front() - knuckles.back()), kForwards) * fix;
+    if (knuckles.size() >= 2)
+      return RotationAround(outwards, fix * (knuckles.front() - knuckles.back()), kForwards) * fix;
     const std::vector<int>& thumb = side.fingers[HumanoidSide::kThumb];
     if (thumb.empty()) return fix;
     // A thumb points forwards and somewhat down, so it only tells which quarter turn is right.
     const glm::dvec3 thumb_side = Across(outwards, fix * Bone(side.arm.end, thumb.back()));
-    return RotationAround(outwards, NearestAxis(RotationBetween({0, -0.4, 0.8}, kForwards) * thumb_side), kForwards) * fix;
+    return RotationAround(outwards, NearestAxis(RotationBetween({0, -0.4, 0.8}, kForwards) * thumb_side), kForwards) *
+           fix;
   }
 
   void StraightenLeg(const HumanoidSide& side) {
@@ -123,7 +126,8 @@ class Straightener {
     fixes_[thigh] = roll * lowered;
     fixes_[shin] = roll * Aimed(lowered, shin, foot, -kUpwards);
     // A foot stands flat however far the legs are spread.
-    fixes_[foot] = side.toes == kNoJoint ? kNoTurn : RotationAround(kUpwards, Bone(foot, side.toes), kForwards);
+    const glm::dvec3 toes = side.toes == kNoJoint ? glm::dvec3(0.0) : DirectionOf(Bone(foot, side.toes));
+    fixes_[foot] = toes.z > 0.3 ? RotationAround(kUpwards, toes, kForwards) : kNoTurn;
   }
 
   static constexpr double kClearBend = 0.25;  // The sine of about 15 degrees.
