@@ -126,6 +126,9 @@ std::span<const Transform> Oracle::LocalPose(const Recipe& recipe) {
       case Operation::Kind::kLookAt:
       case Operation::Kind::kTranslate:
       case Operation::Kind::kScale:
+      case Operation::Kind::kResize:
+      case Operation::Kind::kScaleMorph:
+      case Operation::Kind::kAddMorph:
         throw std::invalid_argument("the oracle has no procedural operations");
     }
   }

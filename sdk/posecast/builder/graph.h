@@ -55,6 +55,8 @@ class Variation : public Builder<Variation> {
  public:
   // Names another variation, whose changes are applied before this one's.
   Variation& Parent(const std::string& name) { return With({"parent"}, name); }
+  // Runs the graph on another rig, whose path is written as it would be in the graph's file.
+  Variation& Rig(const std::string& path) { return With({"rig"}, path); }
   // Changes the node with this id. The fields that `changes` sets replace the node's own, and the others stay.
   Variation& Node(const std::string& id, const Pose& changes) { return With({"nodes", id}, changes); }
 };

@@ -377,6 +377,16 @@ class LookAt : public ProceduralNode<LookAt> {
   LookAt& Limits(double max_yaw, double max_pitch) { return Field("max_yaw", max_yaw).Field("max_pitch", max_pitch); }
 };
 
+// Sets the weights of morph targets, as for blinking or lip sync.
+class Morphs : public ProceduralNode<Morphs> {
+ public:
+  explicit Morphs(const Pose& pose) : ProceduralNode("morphs", pose) {}
+
+  Morphs& SetWeight(const std::string& morph, const Expression& weight) { return Member("set", morph, weight); }
+  // Adds to the weights that the pose has, instead of replacing them.
+  Morphs& Additive(bool adds = true) { return Field("additive", adds); }
+};
+
 // Moves, turns or scales one joint.
 class TransformJoint : public ProceduralNode<TransformJoint> {
  public:

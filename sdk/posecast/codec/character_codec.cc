@@ -1,6 +1,7 @@
 #include "posecast/codec/character_codec.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "posecast/base/assert.h"
@@ -12,6 +13,9 @@ constexpr size_t kMostFacts = 1 << 16;  // The most facts that are decoded for o
 
 // Kernels read and write whole SIMD vectors, so each run of values is followed by this many unused ones.
 constexpr int kPadding = internal::kMaxLanes;
+
+// A character's scale is sent exactly, as its bits less these. A scale of 1 is then 0, which costs nothing.
+constexpr auto kBitsOfOne = std::bit_cast<uint32_t>(1.0f);
 
 // Zeroes the first `count` columns, rounded up to whole vectors.
 void ClearColumns(ValueRows values, int count) {
@@ -25,7 +29,8 @@ void ClearColumns(ValueRows values, int count) {
 void PoseQuantizer::Run(const PoseBatch& batch, std::span<const Request> requests) {
   POSECAST_ASSERT(requests.size() <= kCapacity);
   shape_ = &batch.shape();
-  const int stride = 3 * shape_->stride + 3 * kPadding;
+  const int stride =
+      3 * shape_->stride + 3 * kPadding + internal::RowStride(static_cast<int>(batch.skeleton().morphs().size()));
   if (values_.size() < kCapacity * 3 * stride) values_.resize(kCapacity * 3 * stride);
   for (size_t i = 0; i < requests.size(); ++i) {
     const auto& [codec, character] = requests[i];
@@ -34,6 +39,7 @@ void PoseQuantizer::Run(const PoseBatch& batch, std::span<const Request> request
                  codec->coding().rotation_steps.data(),
                  &codec->triples(),
                  {&values_[i * 3 * stride], stride}};
+    morph_weights_[i] = batch.MorphWeights(character);
   }
   QuantizeRotations(*shape_, std::span(poses_).first(requests.size()));
 }
@@ -75,12 +81,23 @@ void CharacterCodec::QuantizeRoot(const Root& root, ValueRows values) const {
   values.Set(kPositionLow, low);
   values.Set(kFacing, Round(ToRodrigues(root.rotation) / coding_->facing_step));
   values.Set(kPositionHigh, high);
-  values.Set(kTeleports, {root.teleports, 0, 0});
+  values.Set(kTeleports, {root.teleports, std::bit_cast<uint32_t>(root.scale) - kBitsOfOne, 0});
+}
+
+void CharacterCodec::QuantizeMorphs(const Skeleton& skeleton, std::span<const float> weights, ValueRows values) const {
+  glm::ivec3 triple(0);
+  int sent = 0;
+  for (size_t morph = 0; morph < coding_->morph_steps.size(); ++morph) {
+    if (coding_->morph_steps[morph] == 0) continue;
+    if (sent % 3 == 0) triple = glm::ivec3(0);
+    triple[sent % 3] = Round((weights[morph] - skeleton.rest_weights()[morph]) / coding_->morph_steps[morph]);
+    values.Set(sent++ / 3, triple);
+  }
 }
 
 void CharacterCodec::AddTriples(int translations, int scales) {
   if (scales > 0) triples_.Insert(triples_.size(), scales);
-  if (translations > 0) triples_.Insert(first_translation() + translations_, translations);
+  if (translations > 0) triples_.Insert(first_translation_ + translations_, translations);
   translations_ += translations;
   scales_ += scales;
 }
@@ -95,6 +112,7 @@ void CharacterCodec::EncodePose(const Root& root, const PoseQuantizer& quantizer
   const internal::PoseShape& shape = *quantizer.shape_;
   const QuantizeJob& own = quantizer.poses_[which];
   QuantizeRoot(root, own.values.From(coding_->joints));
+  QuantizeMorphs(*shape.skeleton, quantizer.morph_weights_[which], own.values.From(coding_->joints + kRootParts));
   // Quantizes the translations or the scales, and returns how many more triples they need than they had.
   const auto quantize = [&](int row, int joints, const std::vector<float>& steps, int first, int had) {
     ClearColumns(own.values.From(first), had + 1);
@@ -102,9 +120,9 @@ void CharacterCodec::EncodePose(const Root& root, const PoseQuantizer& quantizer
                        : std::max(QuantizeVectors(shape, own.pose, row, steps.data(), own.values.From(first)) - had, 0);
   };
   const int translations = quantize(internal::kTranslationRow, shape.translated, coding_->translation_steps,
-                                    first_translation(), translations_);
+                                    first_translation_, translations_);
   const int scales = quantize(internal::kScaleRow, shape.scaled, coding_->scale_steps,
-                              first_translation() + translations_ + translations, scales_);
+                              first_translation_ + translations_ + translations, scales_);
   if (bits.Flag(translations + scales > 0)) {
     bits.Count(translations);
     bits.Count(scales);
@@ -154,11 +172,28 @@ Placement CharacterCodec::placement() const {
           glm::normalize(glm::dquat(FromRodrigues(glm::vec3(part(kFacing)) * coding_->facing_step)))};
 }
 
+float CharacterCodec::scale() const {
+  const auto bits = static_cast<uint32_t>(triples_.value(coding_->joints + kTeleports).y);
+  const auto scale = std::bit_cast<float>(bits + kBitsOfOne);
+  return std::isnormal(scale) ? scale : 1;
+}
+
+void CharacterCodec::WriteMorphWeights(const Skeleton& skeleton, std::span<float> weights) const {
+  POSECAST_ASSERT(!coding_->has_recipes && weights.size() >= coding_->morph_steps.size());
+  int sent = 0;
+  for (size_t morph = 0; morph < coding_->morph_steps.size(); ++morph) {
+    if (coding_->morph_steps[morph] == 0) continue;
+    const int units = triples_.value(coding_->joints + kRootParts + sent / 3)[sent % 3];
+    weights[morph] = skeleton.rest_weights()[morph] + static_cast<float>(units) * coding_->morph_steps[morph];
+    ++sent;
+  }
+}
+
 void CharacterCodec::WritePose(const Skeleton& skeleton, std::span<Transform> pose) const {
   POSECAST_ASSERT(std::ssize(pose) == coding_->joints && skeleton.size() == coding_->joints);
   const std::span<const Transform> rest = skeleton.rest_pose();
   RestoreRotations(skeleton, triples_, coding_->rotation_steps.data(), pose.data());
-  int triple = first_translation();
+  int triple = first_translation_;
   for (int joint = 0; joint < translations_; ++joint) {
     pose[joint].translation =
         rest[joint].translation + glm::vec3(triples_.value(triple++)) * coding_->translation_steps[joint];

@@ -27,6 +27,7 @@ struct Root {
   glm::dvec3 position;
   glm::quat rotation;
   uint32_t teleports;  // A counter that changes whenever the character is teleported.
+  float scale = 1;     // The character's size.
 };
 
 class CharacterCodec;
@@ -49,6 +50,7 @@ class PoseQuantizer {
   friend CharacterCodec;
 
   const internal::PoseShape* shape_ = nullptr;
+  std::array<std::span<const float>, kCapacity> morph_weights_{};
   std::array<QuantizeJob, kCapacity> poses_{};
   std::vector<int32_t> values_;  // The memory that `poses_` write their values to.
 };
@@ -58,7 +60,10 @@ class PoseQuantizer {
 class CharacterCodec {
  public:
   // `coding` must outlive the codec.
-  explicit CharacterCodec(const Coding& coding) : coding_(&coding), triples_(coding.joints + kRootParts) {}
+  explicit CharacterCodec(const Coding& coding)
+      : coding_(&coding),
+        first_translation_(coding.joints + kRootParts + coding.CountMorphTriples()),
+        triples_(first_translation_) {}
 
   // Writes the first part of an update: `facts`, or one bit if they are unchanged. Call this or EncodeSameFacts, and
   // then EncodePose or EncodeRecipe.
@@ -85,6 +90,10 @@ class CharacterCodec {
   // These return the fields of Root, as of the last key or update.
   Placement placement() const;
   uint32_t teleports() const { return static_cast<uint32_t>(triples_.value(coding_->joints + kTeleports).x); }
+  float scale() const;
+  // Writes the decoded weights of the skeleton's morph targets. `weights` must hold the rest weights or an earlier
+  // result of this codec.
+  void WriteMorphWeights(const Skeleton& skeleton, std::span<float> weights) const;
   // Writes the decoded local pose. `pose` must hold the rest pose or an earlier result of this codec, since the joints
   // that have always been at rest are not written.
   void WritePose(const Skeleton& skeleton, std::span<Transform> pose) const;
@@ -94,7 +103,7 @@ class CharacterCodec {
 
  private:
   // Indexes the triples that hold the root. Its quantized position is 2^32 times kPositionHigh, plus kPositionLow.
-  // kFacing is its rotation.
+  // kFacing is its rotation. kTeleports has the count of teleports in x, and the character's scale in y.
   enum RootPart : uint8_t { kPositionLow, kFacing, kPositionHigh, kTeleports, kRootParts };
 
   // Writes the list of facts, with only a flag for each that is the same as in `before`.
@@ -102,8 +111,8 @@ class CharacterCodec {
   void ReadFacts(BitReader& bits);
   // Writes the root's integers into the first kRootParts columns of `values`.
   void QuantizeRoot(const Root& root, ValueRows values) const;
-  // Returns the index in `triples_` of the first joint's translation.
-  int first_translation() const { return coding_->joints + kRootParts; }
+  // Writes the integers of the morph targets' weights into the first columns of `values`.
+  void QuantizeMorphs(const Skeleton& skeleton, std::span<const float> weights, ValueRows values) const;
   // Adds translation triples for the next `translations` joints, and scale triples for the next `scales` joints.
   void AddTriples(int translations, int scales);
   // Reads the two counts for AddTriples, and calls it.
@@ -111,8 +120,9 @@ class CharacterCodec {
 
   const Coding* coding_;
   uint64_t facts_version_ = 1;
-  // The rotations, the root, the translations and the scales, in that order. The last two go only as far as the last
-  // joint that has ever left its rest value.
+  int first_translation_;  // The index in `triples_` of the first joint's translation.
+  // The rotations, the root, the morph targets' weights, the translations and the scales, in that order. The last two
+  // go only as far as the last joint that has ever left its rest value.
   TripleChannels triples_;
   int translations_ = 0;  // How many joints have a triple for their translation.
   int scales_ = 0;        // How many joints have a triple for their scale.

@@ -19,6 +19,8 @@ namespace posecast::wire {
 struct Coding {
   // Sets the number of joints, and resets each joint's steps to 0.
   void SetJoints(int count);
+  // Returns how many triples the weights of morph targets take. Each holds three of those that are sent.
+  int CountMorphTriples() const;
 
   uint32_t tier = 0;
   uint32_t every = 1;        // The number of frames from one update to the next.
@@ -30,6 +32,8 @@ struct Coding {
   std::vector<float> rotation_steps;  // The unit is Rodrigues parameters, relative to the rest pose.
   std::vector<float> translation_steps;
   std::vector<float> scale_steps;
+  // This has a step for each morph target, or is empty if no weights are sent. One whose step is 0 stays at rest.
+  std::vector<float> morph_steps;
 };
 
 // These convert a coding to its message and back. Reading fails if the message does not fit the skeleton.

@@ -20,6 +20,12 @@ void WritePlainPose(const PoseBatch& batch, int character, v1::PlainPose& out) {
     if (joint < batch.translated_joints()) internal::WriteVector(local.translation, translations + 3 * joint, 1);
     if (joint < batch.scaled_joints()) internal::WriteVector(local.scale, scales + 3 * joint, 1);
   }
+  const std::span<const float> weights = batch.MorphWeights(character);
+  for (uint32_t morph = 0; morph < weights.size(); ++morph) {
+    if (weights[morph] == skeleton.rest_weights()[morph]) continue;
+    out.add_morphs(morph);
+    out.add_morph_weights(weights[morph]);
+  }
 }
 
 absl::StatusOr<std::vector<Transform>> ReadPlainPose(const v1::PlainPose& message, const Skeleton& skeleton) {
@@ -37,6 +43,16 @@ absl::StatusOr<std::vector<Transform>> ReadPlainPose(const v1::PlainPose& messag
     if (3 * joint < message.scales_size()) local.scale = glm::make_vec3(&message.scales()[3 * joint]);
   }
   return pose;
+}
+
+absl::StatusOr<std::vector<float>> ReadPlainMorphWeights(const v1::PlainPose& message, const Skeleton& skeleton) {
+  std::vector<float> weights(skeleton.rest_weights().begin(), skeleton.rest_weights().end());
+  for (int i = 0; i < message.morphs_size(); ++i) {
+    if (message.morphs(i) >= weights.size() || i >= message.morph_weights_size())
+      return absl::DataLossError("a pose does not fit its rig");
+    weights[message.morphs(i)] = message.morph_weights(i);
+  }
+  return weights;
 }
 
 }  // namespace posecast::wire

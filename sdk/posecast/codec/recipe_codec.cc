@@ -26,6 +26,12 @@ const OperationInfo& RowOf(const Operation& operation, OperationTable table) {
   return table[static_cast<size_t>(operation.kind)];
 }
 
+// Whether the operation changes a morph target. A face has many of those, so while they are all as predicted, they
+// share one flag.
+bool IsOfMorph(const Operation& operation, OperationTable table) {
+  return RowOf(operation, table).index == OperationInfo::Index::kMorph;
+}
+
 // Returns the operation without its value, and without a library if it uses none.
 Operation ShapeOf(const Operation& operation, OperationTable table) {
   const bool uses_library = RowOf(operation, table).UsesLibrary(operation.index);
@@ -135,6 +141,16 @@ void RecipeCodec::Encode(const Recipe& recipe, BitWriter& bits, OperationTable t
     for (const Operation& operation : operations) version_ = std::max(version_, RowOf(operation, table).version);
   }
 
+  bool has_morphs = false;
+  bool morphs_miss = false;
+  for (size_t i = 0; i < operations.size() && version_ > 1; ++i) {
+    if (!IsOfMorph(operations[i], table)) continue;
+    has_morphs = true;
+    morphs_miss |= !tracks_[i].is_new &&
+                   tracks_[i].value.MissOf(Quantize(operations[i], RowOf(operations[i], table), recipe)) != 0;
+  }
+  if (has_morphs) bits.Flag(morphs_miss);
+
   for (size_t i = 0; i < operations.size(); ++i) {
     const int32_t value = Quantize(operations[i], RowOf(operations[i], table), recipe);
     Channel& channel = tracks_[i].value;
@@ -143,7 +159,8 @@ void RecipeCodec::Encode(const Recipe& recipe, BitWriter& bits, OperationTable t
       channel.Start(value);
     } else {
       const uint32_t miss = channel.MissOf(value);
-      if (bits.Flag(miss != 0)) bits.Number(miss - 1, channel.width());
+      const bool has_flag = morphs_miss || !has_morphs || !IsOfMorph(operations[i], table);
+      if (has_flag && bits.Flag(miss != 0)) bits.Number(miss - 1, channel.width());
       channel.Move(miss);
     }
   }
@@ -157,11 +174,13 @@ void RecipeCodec::Decode(BitReader& bits, OperationTable table) {
     for (Operation& shape : middle) shape = ReadShape(bits, table);
     Reshape(front, back, middle, table);
   }
+  const auto is_of_morph = [&](const Track& track) { return IsOfMorph(track.shape, table); };
+  const bool all_have_flags = std::ranges::none_of(tracks_, is_of_morph) || bits.Flag();
   for (auto& [shape, channel, is_new] : tracks_) {
     if (std::exchange(is_new, false)) {
       channel.Start(UnZigZag(static_cast<uint32_t>(bits.Count())));
     } else {
-      channel.Move(bits.Flag() ? bits.Number(channel.width()) + 1 : 0);
+      channel.Move((all_have_flags || !IsOfMorph(shape, table)) && bits.Flag() ? bits.Number(channel.width()) + 1 : 0);
     }
   }
 }

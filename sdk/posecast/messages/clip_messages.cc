@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <optional>
 #include <utility>
 
 #include "posecast/v1/frame.pb.h"
@@ -31,6 +32,20 @@ glm::quat UnitOrIdentity(const glm::quat& q) {
   return glm::length(q) > 1e-3f && glm::length(q) < 1e6f ? glm::normalize(q) : glm::quat(1, 0, 0, 0);
 }
 
+// Returns the message's keys of morph targets, or nothing if they are malformed.
+std::optional<MorphKeys> ReadMorphKeys(const v1::ClipKeys& message) {
+  const auto& morphs = message.morphs();
+  if (morphs.empty()) return MorphKeys();
+  if (std::ranges::adjacent_find(morphs, std::greater_equal()) != morphs.end() || message.morph_times().empty() ||
+      !AllFinite(message.morph_times()) || !std::ranges::is_sorted(message.morph_times()) ||
+      !AllFinite(message.morph_weights()) ||
+      message.morph_weights_size() != int64_t{message.morph_times_size()} * morphs.size())
+    return std::nullopt;
+  return MorphKeys{{morphs.begin(), morphs.end()},
+                   {message.morph_times().begin(), message.morph_times().end()},
+                   {message.morph_weights().begin(), message.morph_weights().end()}};
+}
+
 }  // namespace
 
 std::string SerializeClip(const Clip& clip, const Skeleton& skeleton) {
@@ -44,6 +59,10 @@ std::string SerializeClip(const Clip& clip, const Skeleton& skeleton) {
   }
   for (const float number : KeyNumbers(clip.translations(), clip.key_count(), 3)) message.add_translations(number);
   for (const float number : KeyNumbers(clip.scales(), clip.key_count(), 3)) message.add_scales(number);
+  const auto& [morphs, times, weights] = clip.morph_keys();
+  message.mutable_morphs()->Add(morphs.begin(), morphs.end());
+  message.mutable_morph_times()->Add(times.begin(), times.end());
+  message.mutable_morph_weights()->Add(weights.begin(), weights.end());
   return message.SerializeAsString();
 }
 
@@ -63,6 +82,8 @@ absl::StatusOr<std::shared_ptr<const Clip>> ParseClip(const std::string& bytes, 
       !std::ranges::is_sorted(times)) {
     return malformed();
   }
+  std::optional<MorphKeys> morph_keys = ReadMorphKeys(message);
+  if (!morph_keys) return malformed();
 
   std::vector<int16_t> units(4 * turned * times.size());
   std::copy_n(message.rotations().data(), units.size() * sizeof(int16_t), reinterpret_cast<char*>(units.data()));
@@ -94,7 +115,7 @@ absl::StatusOr<std::shared_ptr<const Clip>> ParseClip(const std::string& bytes, 
           ? 1
           : times.size();
   return std::make_shared<const Clip>(skeleton, times.first(keys), std::span(poses).first(keys * joints),
-                                      static_cast<int>(turned));
+                                      static_cast<int>(turned), *std::move(morph_keys));
 }
 
 }  // namespace posecast::wire

@@ -66,6 +66,7 @@ void Write(const Subscription& subscription, v1::Subscription& out) {
   out.set_name(subscription.name);
   out.set_recipe_version(subscription.recipe_version);
   out.set_sliced(subscription.sliced);
+  out.set_morphs(subscription.morphs);
   if (!subscription.resume) return;
   out.mutable_resume()->set_world_id(subscription.resume->world_id);
   out.mutable_resume()->set_tick(subscription.resume->tick);
@@ -82,6 +83,7 @@ absl::StatusOr<Subscription> Read(const v1::Subscription& message) {
       IfSet(message.has_resume(), Resume{resume.world_id(), resume.tick(), Copied(resume.characters())})};
   if (message.has_recipe_version()) subscription.recipe_version = message.recipe_version();
   subscription.sliced = message.sliced();
+  subscription.morphs = message.morphs();
   return subscription;
 }
 

@@ -6,6 +6,7 @@
 #include <glm/gtc/type_ptr.hpp>
 
 #include "posecast/base/hash.h"
+#include "posecast/base/status_macros.h"
 #include "posecast/messages/converters.h"
 #include "posecast/v1/frame.pb.h"
 
@@ -36,6 +37,36 @@ bool AreFinite(const Floats& numbers, int count) {
 
 bool AllBelow(const google::protobuf::RepeatedField<uint32_t>& indices, size_t limit) {
   return std::ranges::all_of(indices, [&](uint32_t index) { return index < limit; });
+}
+
+void WriteMorphShape(const MorphShape& shape, v1::Mesh::Shape& out) {
+  out.set_morph(shape.morph);
+  out.set_start(shape.start);
+  out.set_peak(shape.peak);
+  if (shape.end) out.set_end(*shape.end);
+  const bool has_normals =
+      std::ranges::any_of(shape.offsets, [](const auto& offset) { return offset.normal != glm::vec3(0.0f); });
+  for (const auto& [vertex, position, normal] : shape.offsets) {
+    out.add_vertices(vertex);
+    Append(position, *out.mutable_positions());
+    if (has_normals) Append(normal, *out.mutable_normals());
+  }
+}
+
+// Reads a shape of a mesh part that has so many `vertices`.
+absl::StatusOr<MorphShape> ReadMorphShape(const v1::Mesh::Shape& message, int vertices, const Skeleton& skeleton) {
+  const int count = message.vertices_size();
+  if (message.morph() >= skeleton.morphs().size() || !AllBelow(message.vertices(), vertices) ||
+      !AreFinite(message.positions(), 3 * count) ||
+      !AreFinite(message.normals(), message.normals().empty() ? 0 : 3 * count) || !(message.start() < message.peak()) ||
+      (message.has_end() && !(message.peak() < message.end())))
+    return absl::DataLossError("a mesh has a malformed morph target");
+  MorphShape shape{message.morph(), {}, message.start(), message.peak(), IfSet(message.has_end(), message.end())};
+  for (int i = 0; i < count; ++i) {
+    shape.offsets.push_back({message.vertices(i), glm::make_vec3(&message.positions()[3 * i]),
+                             message.normals().empty() ? glm::vec3(0.0f) : glm::make_vec3(&message.normals()[3 * i])});
+  }
+  return shape;
 }
 
 }  // namespace
@@ -71,6 +102,17 @@ void Write(const RigInfo& rig, v1::RigInfo& out) {
     message.set_joint(binding.joint);
     for (int column = 0; column < 4; ++column) Append(binding.inverse_bind[column], *message.mutable_inverse_bind());
   }
+  for (const Morph& morph : rig.skeleton.morphs()) {
+    v1::RigInfo::Morph& message = *out.add_morphs();
+    message.set_name(morph.name);
+    message.set_joint(morph.joint);
+    message.set_rest(morph.rest);
+  }
+  for (const PartInfo& part : rig.parts) {
+    v1::RigInfo::Part& message = *out.add_parts();
+    message.set_name(part.name);
+    message.set_hidden(part.hidden);
+  }
 }
 
 absl::StatusOr<RigInfo> Read(const v1::RigInfo& message) {
@@ -84,9 +126,17 @@ absl::StatusOr<RigInfo> Read(const v1::RigInfo& message) {
     }
     joints.push_back({joint.name(), joint.parent(), ReadTransform(joint.rest()), joint.hidden()});
   }
+  if (message.morphs_size() > (count > 0 ? kMaxMorphs : 0))
+    return absl::DataLossError("a rig has too many morph targets");
+  std::vector<Morph> morphs;
+  for (const v1::RigInfo::Morph& morph : message.morphs()) {
+    if (morph.joint() < kNoJoint || morph.joint() >= count || !std::isfinite(morph.rest()))
+      return absl::DataLossError("a rig has a malformed morph target");
+    morphs.push_back({morph.name(), morph.joint(), morph.rest()});
+  }
 
   RigInfo rig{.id = message.id(),
-              .skeleton = Skeleton(std::move(joints)),
+              .skeleton = Skeleton(std::move(joints), std::move(morphs)),
               .name = message.name(),
               .content_id = message.content_id() != 0 ? message.content_id() : message.id()};
   for (const v1::RigInfo::Hitbox& hitbox : message.hitboxes()) {
@@ -113,6 +163,7 @@ absl::StatusOr<RigInfo> Read(const v1::RigInfo& message) {
     }
     rig.bindings.push_back({binding.joint(), glm::make_mat4(binding.inverse_bind().data())});
   }
+  for (const v1::RigInfo::Part& part : message.parts()) rig.parts.push_back({part.name(), part.hidden()});
   return rig;
 }
 
@@ -130,6 +181,9 @@ void Write(const Mesh& mesh, v1::Mesh& out) {
     }
     message.mutable_indices()->Add(part.indices.begin(), part.indices.end());
     Append(part.base_color, *message.mutable_base_color());
+    message.set_name(part.name);
+    message.set_alpha_cutoff(part.alpha_cutoff);
+    for (const MorphShape& shape : part.shapes) WriteMorphShape(shape, *message.add_shapes());
   }
 }
 
@@ -146,7 +200,12 @@ absl::StatusOr<Mesh> Read(const v1::Mesh& message, const RigInfo& rig) {
     }
     MeshPart& decoded = mesh.parts.emplace_back(MeshPart{.indices = {part.indices().begin(), part.indices().end()},
                                                          .base_color = glm::make_vec4(part.base_color().data()),
-                                                         .texture = IfSet(part.has_texture(), part.texture())});
+                                                         .texture = IfSet(part.has_texture(), part.texture()),
+                                                         .name = part.name(),
+                                                         .alpha_cutoff = part.alpha_cutoff()});
+    for (const v1::Mesh::Shape& shape : part.shapes()) {
+      POSECAST_ASSIGN(decoded.shapes.emplace_back(), ReadMorphShape(shape, count, rig.skeleton));
+    }
     for (int i = 0; i < count; ++i) {
       decoded.vertices.push_back({glm::make_vec3(&part.positions()[3 * i]), glm::make_vec3(&part.normals()[3 * i]),
                                   glm::make_vec4(&part.bindings()[4 * i]), glm::make_vec4(&part.weights()[4 * i])});

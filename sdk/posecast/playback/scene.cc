@@ -23,12 +23,17 @@ void Character::Show(const SharedFrame& from, const SharedFrame& to, double frac
   posing_.Reset();
 }
 
-std::span<const Transform> Character::local_pose() const {
+const Character& Character::Mixed() const {
   mixing_.Run([this] {
     local_pose_.resize(from_->pose.size());
     MixPoses(from_->pose, to_->pose, static_cast<float>(moment_.fraction), local_pose_);
+    morph_weights_ = from_->morph_weights;
+    // A weight is not extrapolated, since an eyelid that closed any further would pass through the cheek.
+    const float share = std::min(static_cast<float>(moment_.fraction), 1.0f);
+    for (size_t i = 0; i < std::min(morph_weights_.size(), to_->morph_weights.size()); ++i)
+      morph_weights_[i] += (to_->morph_weights[i] - morph_weights_[i]) * share;
   });
-  return local_pose_;
+  return *this;
 }
 
 const Character& Character::Posed() const {
@@ -38,7 +43,8 @@ const Character& Character::Posed() const {
 
     skinning_matrices_.clear();
     for (const auto& [joint, inverse_bind] : rig().bindings) {
-      skinning_matrices_.push_back(joint == kNoJoint ? inverse_bind : joint_matrices_[joint] * inverse_bind);
+      skinning_matrices_.push_back(joint == kNoJoint ? ToMatrix(Transform{.scale = glm::vec3(scale())}) * inverse_bind
+                                                     : joint_matrices_[joint] * inverse_bind);
     }
   });
   return *this;
@@ -54,6 +60,18 @@ std::optional<glm::mat4> Character::FindSocket(std::string_view name) const {
   const auto socket = std::ranges::find(rig().sockets, name, &Socket::name);
   if (socket == rig().sockets.end()) return std::nullopt;
   return joint_matrices()[socket->joint] * ToMatrix(socket->offset);
+}
+
+std::optional<float> Character::FindMorph(std::string_view name) const {
+  const std::optional<int> morph = rig().skeleton.FindMorph(name);
+  if (!morph || *morph >= std::ssize(morph_weights())) return std::nullopt;
+  return morph_weights()[*morph];
+}
+
+bool Character::ShowsPart(std::string_view name) const {
+  if (const auto group = facts().body_groups.find(name); group != facts().body_groups.end()) return group->second != 0;
+  const auto part = std::ranges::find(rig().parts, name, &PartInfo::name);
+  return part == rig().parts.end() || !part->hidden;
 }
 
 const Character* Scene::Find(CharacterId id) const {

@@ -34,12 +34,18 @@ class Character {
   const Placement& placement() const { return placement_; }
   // Returns the matrix from character space to the world.
   glm::dmat4 transform() const { return ToMatrix(placement_); }
+  // Returns the character's size, where 1 is that of its rig. The pose and all the matrices below already include it.
+  float scale() const { return glm::mix(from_->scale, to_->scale, static_cast<float>(moment_.fraction)); }
+  // Returns whether to draw the part of the mesh that has this MeshPart::name.
+  bool ShowsPart(std::string_view name) const;
 
   // Returns the clip to show and the time in it. Only a rig without joints, such as a sprite's, has one.
   const std::optional<ClipTime>& clip() const { return clip_; }
 
   // Returns each joint's transform relative to its parent.
-  std::span<const Transform> local_pose() const;
+  std::span<const Transform> local_pose() const { return Mixed().local_pose_; }
+  // Returns the weight of each of the skeleton's morph targets.
+  std::span<const float> morph_weights() const { return Mixed().morph_weights_; }
   // Returns each joint's matrix in character space.
   std::span<const glm::mat4> joint_matrices() const { return Posed().joint_matrices_; }
   // Returns a matrix from the mesh to character space for each of rig().bindings.
@@ -48,6 +54,8 @@ class Character {
   // These return a joint's or a socket's matrix in character space, or nothing if the rig has none called `name`.
   std::optional<glm::mat4> FindJoint(std::string_view name) const;
   std::optional<glm::mat4> FindSocket(std::string_view name) const;
+  // Returns a morph target's weight, or nothing if the rig has none called `name`.
+  std::optional<float> FindMorph(std::string_view name) const;
   // Returns the world matrix of a hitbox, which must be one of rig().hitboxes.
   glm::dmat4 TransformOf(const Hitbox& hitbox) const {
     return transform() * glm::dmat4(joint_matrices()[hitbox.joint] * ToMatrix(hitbox.offset));
@@ -60,7 +68,9 @@ class Character {
 
   // Sets the two updates to interpolate between, and the fraction. A fraction above 1 extrapolates.
   void Show(const SharedFrame& from, const SharedFrame& to, double fraction);
-  // Computes the pose's matrices unless that has been done since Show, and returns this character.
+  // These compute the local pose, and the pose's matrices, unless that has been done since Show. They return this
+  // character.
+  const Character& Mixed() const;
   const Character& Posed() const;
 
   CharacterId id_ = 0;
@@ -75,6 +85,7 @@ class Character {
   // Each Once guards the lazy computation of the vectors below it. An engine with its own skeleton needs no matrices.
   mutable internal::Once mixing_;
   mutable std::vector<Transform> local_pose_;
+  mutable std::vector<float> morph_weights_;
   mutable internal::Once posing_;
   mutable std::vector<glm::mat4> joint_matrices_;
   mutable std::vector<glm::mat4> skinning_matrices_;

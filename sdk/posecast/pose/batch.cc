@@ -4,6 +4,7 @@
 
 #include "posecast/base/assert.h"
 #include "posecast/pose/kernels/kernels.h"
+#include "posecast/pose/kernels/morphs.h"
 
 namespace posecast {
 
@@ -28,6 +29,10 @@ void PoseBatch::Run(const Skeleton& skeleton, std::span<const Recipe> recipes) {
       if (operation.kind != Operation::Kind::kSample) {
         if (info.effect == OperationInfo::Effect::kTranslates) translated = std::max(translated, operation.index + 1);
         if (info.effect == OperationInfo::Effect::kScales) scaled = std::max(scaled, operation.index + 1);
+        if (info.effect == OperationInfo::Effect::kResizes) {
+          translated = std::max(translated, skeleton.root_joints());
+          scaled = std::max(scaled, skeleton.root_joints());
+        }
         continue;
       }
       const Clip& clip = recipe.clip(operation);
@@ -47,6 +52,12 @@ void PoseBatch::Run(const Skeleton& skeleton, std::span<const Recipe> recipes) {
   const size_t lines = (kCapacity + deepest) * internal::kPoseRows * shape_.stride / internal::kMaxLanes;
   if (poses_.size() < lines) poses_.resize(lines);
   internal::RunRecipes(shape_, recipes, samples_.data(), poses_.front().lanes.data());
+
+  const size_t morphs = skeleton.morphs().size();
+  if (morphs == 0) return;
+  morph_weights_.resize(kCapacity * morphs);
+  for (size_t i = 0; i < recipes.size(); ++i)
+    internal::RunMorphRecipe(skeleton, recipes[i], morph_stack_, std::span(morph_weights_).subspan(i * morphs, morphs));
 }
 
 void PoseBatch::ToModelSpace() {

@@ -32,6 +32,11 @@ class PoseBatch {
 
   // Returns the joint's transform relative to its parent. `character` is an index in the recipes of the last Run.
   Transform Local(int character, int joint) const { return shape_.Read(rows(character), joint); }
+  // Returns the weight of each of the skeleton's morph targets.
+  std::span<const float> MorphWeights(int character) const {
+    const size_t morphs = skeleton().morphs().size();
+    return std::span(morph_weights_).subspan(character * morphs, morphs);
+  }
 
   // These return the joint's transform relative to the character, once ToModelSpace has been called. Only the matrix
   // can hold the shear that non-uniform scale causes.
@@ -56,7 +61,9 @@ class PoseBatch {
   // The local poses. While a recipe runs, it uses the slots of the later poses, which are not computed yet, as its
   // stack.
   std::vector<CacheLine> poses_;
-  std::vector<CacheLine> model_;  // The poses in model space, with a character in each lane.
+  std::vector<CacheLine> model_;      // The poses in model space, with a character in each lane.
+  std::vector<float> morph_weights_;  // The first character's weights, then the second's, and so on.
+  std::vector<float> morph_stack_;
 };
 
 // Returns the name of the instruction set that the kernels run on, such as "AVX2".

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "posecast/base/assert.h"
 #include "posecast/pose/kernels/rows.h"
@@ -91,8 +92,9 @@ glm::vec3 VectorKey(const Clip::Keys<float>& keys, size_t key, int joint, const 
 
 }  // namespace
 
-Clip::Clip(const Skeleton& skeleton, std::span<const float> times, std::span<const Transform> poses, int keyed_joints)
-    : duration_(times.back()), key_count_(std::max<size_t>(times.size(), 2)) {
+Clip::Clip(const Skeleton& skeleton, std::span<const float> times, std::span<const Transform> poses, int keyed_joints,
+           MorphKeys morph_keys)
+    : duration_(times.back()), key_count_(std::max<size_t>(times.size(), 2)), morph_keys_(std::move(morph_keys)) {
   POSECAST_ASSERT(times.size() * skeleton.size() == poses.size());
   if (times.size() > 1 && EvenlySpaced(times)) {
     keys_per_second_ = static_cast<double>(key_count_ - 1) / duration_;
@@ -130,7 +132,8 @@ size_t Clip::CellAt(float time) const {
 }
 
 size_t Clip::bytes() const {
-  const size_t floats = times_.size() + translations_.numbers.size() + scales_.numbers.size() + held_rotations_.size();
+  const size_t floats = times_.size() + translations_.numbers.size() + scales_.numbers.size() + held_rotations_.size() +
+                        morph_keys_.times.size() + morph_keys_.weights.size();
   return sizeof(Clip) + floats * sizeof(float) + rotations_.numbers.size() * sizeof(int16_t) +
          first_keys_.size() * sizeof(uint32_t);
 }

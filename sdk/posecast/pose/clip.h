@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "posecast/pose/morph_keys.h"
 #include "posecast/pose/skeleton.h"
 
 namespace posecast {
@@ -42,7 +43,8 @@ class Clip {
   // `times` are in seconds and ascend from 0. Two keys at one time are a step, at which the pose jumps. `poses` has a
   // pose of `skeleton` for each time. At least the first `keyed_joints` joints get rotation keys, even if they do not
   // rotate.
-  Clip(const Skeleton& skeleton, std::span<const float> times, std::span<const Transform> poses, int keyed_joints = 0);
+  Clip(const Skeleton& skeleton, std::span<const float> times, std::span<const Transform> poses, int keyed_joints = 0,
+       MorphKeys morph_keys = {});
 
   // Returns the clip's length, in seconds.
   float duration() const { return duration_; }
@@ -71,6 +73,7 @@ class Clip {
   const Keys<int16_t>& rotations() const { return rotations_; }
   const Keys<float>& translations() const { return translations_; }
   const Keys<float>& scales() const { return scales_; }
+  const MorphKeys& morph_keys() const { return morph_keys_; }
   // A joint without rotation keys has one constant, or *held*, rotation. held_rotations() returns those as four rows
   // (x, y, z, w), with a column for each joint from first_held() on. first_held() is the index of the first joint with
   // a held rotation, rounded down to the start of a SIMD vector.
@@ -98,6 +101,7 @@ class Clip {
   int first_held_ = 0;
   bool has_uniform_scale_ = true;
   bool has_steps_ = false;
+  MorphKeys morph_keys_;
 };
 
 }  // namespace posecast

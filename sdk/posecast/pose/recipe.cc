@@ -39,6 +39,7 @@ bool NamesWhatExists(const Operation& operation, std::span<const Operation> argu
   switch (info.index) {
     using enum OperationInfo::Index;
     case kUnchecked:
+    case kMorph:
       return true;
     case kClip:
       return library != nullptr && operation.index < library->clips.size();
@@ -58,7 +59,8 @@ bool NamesWhatExists(const Operation& operation, std::span<const Operation> argu
 
 }  // namespace
 
-Mask::Mask(std::vector<float> weights) : weights_(std::move(weights)) {
+Mask::Mask(std::vector<float> weights, std::vector<float> morph_weights)
+    : weights_(std::move(weights)), morph_weights_(std::move(morph_weights)) {
   weights_.resize(internal::RowStride(static_cast<int>(weights_.size())));
 }
 

@@ -21,14 +21,21 @@ namespace posecast {
 // A weight from 0 to 1 for each joint, which limits a mix or an additive layer to part of the body.
 class Mask {
  public:
-  explicit Mask(std::vector<float> weights);
+  // `morph_weights` is empty, or has a weight for each morph target. If it is empty, each has the weight of its joint.
+  explicit Mask(std::vector<float> weights, std::vector<float> morph_weights = {});
 
   float operator[](int joint) const { return weights_[joint]; }
   // Returns all the weights, padded with zeros for the kernels.
   const float* row() const { return weights_.data(); }
+  float WeightOfMorph(const Skeleton& skeleton, size_t morph) const {
+    if (morph_weights_.size() == skeleton.morphs().size()) return morph_weights_[morph];
+    return skeleton.morphs()[morph].joint == kNoJoint ? 0 : weights_[skeleton.morphs()[morph].joint];
+  }
+  std::span<const float> morph_weights() const { return morph_weights_; }
 
  private:
   std::vector<float> weights_;
+  std::vector<float> morph_weights_;
 };
 
 struct ClipExtent;
@@ -89,6 +96,12 @@ struct Operation {
 
     // Does nothing by itself. The operation that follows a run of these reads them as its arguments.
     kArgument,
+
+    // Multiplies the size of the top pose by `value`, about the character's origin.
+    kResize,
+    // These two multiply the weight of morph target `index` by `value`, or add `value` to it.
+    kScaleMorph,
+    kAddMorph,
   };
 
   static constexpr uint16_t kNone = 0xffff;     // The `index` that names no mask or joint.
@@ -130,6 +143,7 @@ struct OperationInfo {
     kJoint,
     kLimb,   // A limb's end. The last two arguments name its upper and middle joints.
     kChain,  // The length of a joint chain, at least 1. Each joint is one extra argument.
+    kMorph,  // A morph target. One that the skeleton lacks is passed over, since a reload may remove it in mid-fade.
   };
 
   // What the operation does to the top pose's translations and scales. Hit queries bound a pose by this, and the
@@ -142,6 +156,7 @@ struct OperationInfo {
     kAdds,        // It adds the difference between the two poses that it pops.
     kTranslates,  // It translates joint `index`, as kTranslate does.
     kScales,      // It scales joint `index`, as kScale does.
+    kResizes,     // It translates and scales the joints that have no parent, as kResize does.
   };
 
   // Returns how many kArgument operations must come just before an operation of this kind whose `index` is
@@ -193,6 +208,9 @@ constexpr OperationInfo DefineOperation(Operation::Kind kind) {
     case kRotate:          return {"rotate",            1,    0,   3, kAngles, kJoint,      kKeeps,       4096};
     case kScale:           return {"scale",             1,    0,   1, kPlain,  kJoint,      kScales,      4096};
     case kArgument:        return {"argument",          1,    0,   0, kPlain,  kUnchecked,  kKeeps,      16384};
+    case kResize:          return {"resize",            2,    0,   0, kPlain,  kUnchecked,  kResizes,  1048576};
+    case kScaleMorph:      return {"scale morph",       2,    0,   0, kPlain,  kMorph,      kKeeps,        512};
+    case kAddMorph:        return {"add morph",         2,    0,   0, kPlain,  kMorph,      kKeeps,        512};
   }
   // clang-format on
   return {};

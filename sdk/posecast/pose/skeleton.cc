@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <numeric>
 #include <utility>
 
 #include "posecast/base/assert.h"
@@ -10,7 +11,12 @@
 
 namespace posecast {
 
-Skeleton::Skeleton(std::vector<Joint> joints) : joints_(std::move(joints)) {
+Skeleton::Skeleton(std::vector<Joint> joints, std::vector<Morph> morphs)
+    : joints_(std::move(joints)), morphs_(std::move(morphs)) {
+  std::ranges::transform(morphs_, std::back_inserter(rest_weights_), &Morph::rest);
+  morphs_by_name_.resize(morphs_.size());
+  std::iota(morphs_by_name_.begin(), morphs_by_name_.end(), 0);
+  std::ranges::sort(morphs_by_name_, {}, [this](int morph) -> const std::string& { return morphs_[morph].name; });
   std::ranges::transform(joints_, std::back_inserter(rest_pose_), &Joint::rest);
   const int stride = internal::RowStride(size());
   rest_rows_.resize(internal::kPoseRows * stride);
@@ -19,6 +25,7 @@ Skeleton::Skeleton(std::vector<Joint> joints) : joints_(std::move(joints)) {
     const Transform rest = joint < size() ? joints_[joint].rest : Transform{};
     internal::WriteJoint(rest, rest_rows_.data() + joint, stride);
     has_uniform_scale_ &= internal::IsUniform(rest.scale);
+    if (joint < size() && joints_[joint].parent == kNoJoint) root_joints_ = joint + 1;
   }
 }
 
@@ -26,6 +33,12 @@ std::optional<int> Skeleton::Find(std::string_view name) const {
   const auto found = std::ranges::find(joints_, name, &Joint::name);
   if (found == joints_.end()) return std::nullopt;
   return static_cast<int>(found - joints_.begin());
+}
+
+std::optional<int> Skeleton::FindMorph(std::string_view name) const {
+  const auto found = std::ranges::find(morphs_, name, &Morph::name);
+  if (found == morphs_.end()) return std::nullopt;
+  return static_cast<int>(found - morphs_.begin());
 }
 
 bool Skeleton::IsAbove(int ancestor, int joint) const {

@@ -97,6 +97,9 @@ struct ChangeGraph {
   std::string graph;
   std::string variation;
   double duration = 0;  // The length of the fade from the last pose, in seconds.
+  // The rig to run the graph on. If this is empty, it is the variation's rig, or else the one that the character was
+  // given in place of its graph's own, or else the new graph's own.
+  std::string rig;
 };
 
 // Play, pause or stop, for ControlClip. A pause keeps windows open. A stop ends them, and goes back to the start.
@@ -192,10 +195,22 @@ struct StopRagdoll {
   double duration = 0.5;  // The length of the blend, in seconds.
 };
 
+// Sets the character's size, from 0.01 to 100, where 1 is that of its rig. Its pose, root motion, hitboxes, weapons and
+// ragdoll all grow with it.
+struct SetScale {
+  double scale = 1;
+};
+
+// Shows or hides a named part of the character's mesh, such as one of several weapons.
+struct ShowPart {
+  std::string name;
+  bool visible = true;
+};
+
 // Any one command for a character. docs/development.md shows how to add a kind.
 using Command = std::variant<SetParameter, Place, SetRate, Play, Attach, Detach, SetLayerWeight, ChangeGraph,
                              ControlClip, Bind, Unbind, KeepFullDetail, ApplyRootMotion, SetGroups, MarkInput, Follow,
-                             Wield, Unwield, StartRagdoll, StopRagdoll>;
+                             Wield, Unwield, StartRagdoll, StopRagdoll, SetScale, ShowPart>;
 
 // One entry of a batch: commands that apply to one character, all together or not at all.
 struct CharacterCommands {
@@ -217,12 +232,14 @@ struct NewCharacter {
   std::string variation;
   Placement placement;
   std::vector<SetParameter> parameters;  // These values are in force when the graph starts.
-  std::string rig;                       // A rig to use instead of a graph. ControlClip then plays its clips.
+  // A rig to run the graph on, in place of the graph's own. Without a graph, ControlClip plays the rig's clips.
+  std::string rig;
   std::optional<uint64_t> seed;          // Seeds the graph's random choices. The default is the character's id.
   std::vector<std::string> blackboards;  // Blackboards to Bind to. Their values apply after `parameters`.
   uint64_t game_id = 0;                  // The game's own id for it, which comes back in reports, hits and frames.
   uint32_t groups = 1;                   // The bitmask for hit filters; see SetGroups.
   bool applies_root_motion = true;
+  double scale = 1;  // See SetScale.
 };
 
 // The settings that a world is created with.

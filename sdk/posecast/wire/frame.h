@@ -28,8 +28,8 @@ struct Facts {
   uint64_t game_id = 0;             // The id that the game has given it, or 0.
   std::optional<Follow> follow;     // The character and socket that it is attached to.
   std::optional<ClipTime> clip;     // The clip to show. Only a rig without joints has this.
-  // The variant to show of each *body group*, or switchable part of the mesh, as AE_CL_BODYGROUP_SET_VALUE events have
-  // set it.
+  // The variant to show of each *body group*, or switchable part of the mesh, as AE_CL_BODYGROUP_SET_VALUE events and
+  // ShowPart commands have set it.
   std::map<std::string, int32_t, std::less<>> body_groups;
   // The parameters and curves that the character's world exposes, by name.
   std::map<std::string, Value, std::less<>> parameters;
@@ -44,9 +44,11 @@ struct CharacterFrame {
   Placement placement;
   std::vector<Transform> pose;  // Each joint's transform, relative to its parent.
   std::shared_ptr<const Facts> facts;
-  uint32_t teleports = 0;  // A counter that changes whenever the character is teleported.
-  uint32_t tier = 0;       // The level of detail that it was sent in. 0 is the finest.
-  uint32_t every = 1;      // The number of frames from one of its updates to the next.
+  uint32_t teleports = 0;            // A counter that changes whenever the character is teleported.
+  uint32_t tier = 0;                 // The level of detail that it was sent in. 0 is the finest.
+  uint32_t every = 1;                // The number of frames from one of its updates to the next.
+  float scale = 1;                   // The character's size, which `pose` already includes.
+  std::vector<float> morph_weights;  // The weight of each of the skeleton's morph targets.
 };
 
 // The whole state of a character that this subscriber owns, at the end of one tick. A client predicts from it.

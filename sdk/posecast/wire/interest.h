@@ -80,6 +80,7 @@ struct Subscription {
   // stream of recipes that would need a newer one ends with FAILED_PRECONDITION. Other encodings ignore this.
   uint32_t recipe_version = 1;
   bool sliced = false;  // Asks for frames in slices that each fit in a datagram. The plain encoding ignores this.
+  bool morphs = false;  // Says that the client can decode the weights of morph targets, as a FrameDecoder can.
 };
 
 }  // namespace posecast

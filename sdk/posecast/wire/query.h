@@ -114,9 +114,12 @@ struct CharacterState {
   std::optional<ClipTime> clip;          // The last running clip that is dominant; see docs/events.md.
   std::vector<std::string> blackboards;  // The blackboards that the character is bound to.
   uint64_t game_id = 0;
-  CharacterId parent = 0;  // The character that this one follows, or 0.
-  bool is_limp = false;    // True while the character is a ragdoll.
-  bool is_asleep = false;  // True while it is a ragdoll that has come to rest.
+  CharacterId parent = 0;                // The character that this one follows, or 0.
+  bool is_limp = false;                  // True while the character is a ragdoll.
+  bool is_asleep = false;                // True while it is a ragdoll that has come to rest.
+  double scale = 1;                      // The character's size, where 1 is that of its rig.
+  std::string rig;                       // The name of the character's rig.
+  std::map<std::string, double> morphs;  // The weight of each morph target that is not at 0.
 };
 
 // Says what a character's pose is made of, and why its state machines have not taken their transitions.

@@ -43,6 +43,17 @@ std::vector<v1::Command> CommandsAfterSet(const v1::Script::Command& entry) {
   return commands;
 }
 
+// Adds the rig that the part of a script at `source` names to the catalog, with its path as its name. Does nothing if
+// `path` is empty. Returns false after errors.
+bool AddRigFile(const std::string& path, const Source& source, Loader& loader, graph::Catalog& catalog,
+                Diagnostics& diagnostics) {
+  if (path.empty()) return true;
+  std::shared_ptr<const Rig> rig = loader.LoadRig(ResolvePath(source.file(), path), diagnostics, source["rig"]);
+  if (rig == nullptr) return false;
+  catalog.AddRig(path, WithName(std::move(rig), path));
+  return true;
+}
+
 // Fills in a Script from its protobuf message, and reports every error that can be found without running the script.
 class ScriptReader {
  public:
@@ -84,12 +95,12 @@ class ScriptReader {
     if (!status.ok()) diagnostics_.Error(where, std::string(status.message()));
   }
 
-  // Finds the joints and sockets that are to be printed.
+  // Finds the joints, sockets and morph targets that are to be printed.
   void ReadOutputs(const v1::Script& message, const Source& source) {
     const RigInfo& rig = program_->rig->info;
     for (int i = 0; i < message.joints_size(); ++i) {
       const std::string& name = message.joints(i);
-      script_.joints.push_back({name, FindJoint(rig.skeleton, name, source["joints"][i], diagnostics_).value_or(0)});
+      script_.joints.push_back({name, FindJoint(*program_->rig, name, source["joints"][i], diagnostics_).value_or(0)});
     }
     for (int i = 0; i < message.sockets_size(); ++i) {
       const std::string& name = message.sockets(i);
@@ -99,20 +110,28 @@ class ScriptReader {
         diagnostics_.Error(source["sockets"][i], NoSuch("socket", name, rig.sockets, &Socket::name));
       }
     }
+    for (int i = 0; i < message.morphs_size(); ++i) {
+      const std::string& name = message.morphs(i);
+      if (const std::optional<int> morph = rig.skeleton.FindMorph(name)) {
+        script_.morphs.emplace_back(name, *morph);
+      } else {
+        diagnostics_.Error(source["morphs"][i], NoSuch("morph target", name, rig.skeleton.morphs(), &Morph::name));
+      }
+    }
   }
 
   // Reads one of the script's `extras`, the additional characters to spawn, and loads its graph or rig.
   void ReadExtra(const v1::NewCharacter& message, const Source& source) {
     const absl::StatusOr<NewCharacter> extra = wire::Read(message);
     if (!extra.ok()) return Report(extra.status(), source);
-    if (extra->graph.empty() == extra->rig.empty())
-      return diagnostics_.Error(source, "an extra needs either a 'graph' or a 'rig'");
+    if (extra->graph.empty() && extra->rig.empty())
+      return diagnostics_.Error(source, "an extra needs a 'graph' or a 'rig'");
+    if (!AddRigFile(extra->rig, source, loader_, catalog_, diagnostics_)) return;
+    Report(graph::CheckScale(extra->scale).status(), source["scale"]);
     if (!extra->graph.empty()) {
       if (!LoadGraph(extra->graph, source)) return;
-      const absl::StatusOr<const graph::Program*> program = catalog_.Find(extra->graph, extra->variation);
+      const absl::StatusOr<const graph::Program*> program = catalog_.Find(extra->graph, extra->variation, extra->rig);
       program.ok() ? programs_.push_back(*program) : Report(program.status(), source);
-    } else if (auto rig = loader_.LoadRig(ResolvePath(source.file(), extra->rig), diagnostics_, source["rig"])) {
-      if (!catalog_.FindPlayer(extra->rig).ok()) catalog_.AddRig(extra->rig, std::move(rig));
     }
     script_.extras.push_back(*extra);
   }
@@ -143,15 +162,18 @@ class ScriptReader {
 
   // Loads the new graph and schedules the change. Later commands are then checked against the new graph.
   void ReadChangeGraph(int tick, const ChangeGraph& change, const Source& source) {
-    if (!LoadGraph(change.graph, source)) return;
+    if (!LoadGraph(change.graph, source) || !AddRigFile(change.rig, source, loader_, catalog_, diagnostics_)) return;
     Add(tick, change, source);
-    program_ = catalog_.Find(change.graph, change.variation).value_or(program_);
+    program_ = catalog_.Find(change, *program_).value_or(program_);
     programs_.push_back(program_);
     // The joints and sockets to print were looked up in the first rig.
     const bool prints_joints = !script_.joints.empty() || !script_.sockets.empty();
     if (prints_joints && !SameSkeleton(program_->rig->skeleton(), first_rig_.skeleton())) {
       diagnostics_.Error(source, "a script that prints joints or sockets cannot change to another skeleton");
     }
+    if (!script_.morphs.empty() &&
+        !std::ranges::equal(program_->rig->skeleton().morphs(), first_rig_.skeleton().morphs()))
+      diagnostics_.Error(source, "a script that prints morph targets cannot change to a rig with others");
   }
 
   // Converts a JSON object of parameter values to SetParameter commands, sorted by name. Each value is converted to the
@@ -215,16 +237,23 @@ std::optional<Script> LoadScript(const std::string& graph_path, const std::strin
   v1::Script message;
   const std::optional<Source> source = ReadMessageFile(script_path, message, diagnostics);
   if (!source || diagnostics.error_count() > 0) return std::nullopt;
+  if (!has_graph && !message.rig().empty())
+    diagnostics.Error((*source)["rig"], "only a graph can run on another 'rig'");
+  if (!AddRigFile(message.rig(), *source, loader, *catalog, diagnostics)) return std::nullopt;
 
   const absl::StatusOr<const graph::Program*> program =
-      has_graph ? catalog->Find(name, message.variation()) : catalog->FindPlayer(name);
+      has_graph ? catalog->Find(name, message.variation(), message.rig()) : catalog->FindPlayer(name);
   if (!program.ok()) {
-    diagnostics.Error((*source)["variation"], std::string(program.status().message()));
+    diagnostics.Error((*source)[absl::IsNotFound(program.status()) ? "variation" : "rig"],
+                      std::string(program.status().message()));
     return std::nullopt;
   }
-  Script script{.catalog = catalog, .character = {.variation = message.variation()}};
+  Script script{.catalog = catalog, .character = {.variation = message.variation(), .rig = message.rig()}};
   (has_graph ? script.character.graph : script.character.rig) = name;
   if (message.has_seed()) script.character.seed = message.seed();
+  if (message.has_scale()) script.character.scale = message.scale();
+  if (const absl::Status status = graph::CheckScale(script.character.scale).status(); !status.ok())
+    diagnostics.Error((*source)["scale"], std::string(status.message()));
   ScriptReader(**program, *catalog, loader, diagnostics, script).Read(message, *source);
   if (diagnostics.error_count() > 0) return std::nullopt;
   return script;

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "posecast/graph/catalog.h"
@@ -26,9 +27,10 @@ struct Script {
   // The initial values of each blackboard (a named set of parameter values that characters share), by its name.
   std::map<std::string, std::vector<SetParameter>> blackboards;
   double tick_rate = 0;
-  int ticks = 0;                                // The last tick to run.
-  std::vector<Socket> joints;                   // The joints to print, each as a socket with no offset.
-  std::vector<Socket> sockets;                  // The sockets to print.
+  int ticks = 0;                                    // The last tick to run.
+  std::vector<Socket> joints;                       // The joints to print, each as a socket with no offset.
+  std::vector<Socket> sockets;                      // The sockets to print.
+  std::vector<std::pair<std::string, int>> morphs;  // The morph targets to print, each with its index.
   std::multimap<int, LocatedCommand> commands;  // The key is the tick. One tick's commands are in the order they apply.
 };
 

@@ -34,6 +34,7 @@ class LocalSimulation final : public Simulation {
       poses.ToModelSpace();
       for (int joint = 0; joint < poses.skeleton().size(); ++joint)
         result.joints.push_back(poses.ModelMatrix(0, joint));
+      result.morph_weights.assign(poses.MorphWeights(0).begin(), poses.MorphWeights(0).end());
     });
     return result;
   }
@@ -60,8 +61,9 @@ class StreamedSimulation final : public Simulation {
     const Character* character = scene->Find(id_);
     if (character == nullptr) return absl::DataLossError("the character is missing from the stream");
     const auto copy = [](auto span) { return std::vector(span.begin(), span.end()); };
-    TickResult result{character->placement(), copy(character->facts().states), copy(scene->events()),
-                      copy(character->joint_matrices()), character->clip()};
+    TickResult result{character->placement(), copy(character->facts().states),
+                      copy(scene->events()),  copy(character->joint_matrices()),
+                      character->clip(),      copy(character->morph_weights())};
     std::erase_if(result.events, [this](const Event& event) { return event.character != id_; });
     return result;
   }

@@ -16,6 +16,7 @@ struct TickResult {
   std::vector<Event> events;
   std::vector<glm::mat4> joints;  // Each joint's matrix, in character space.
   std::optional<ClipTime> clip;   // The clip to show, if the rig has no joints.
+  std::vector<float> morph_weights;
 };
 
 // The interface through which `posecast simulate` drives a world, whether local or on a server. The script's characters

@@ -61,11 +61,16 @@ std::shared_ptr<const GraphSource> TravellingGaits::Adapt(const std::shared_ptr<
   if (graph == nullptr) return nullptr;
   std::shared_ptr<const GraphSource>& adapted = graphs_[graph];
   if (adapted != nullptr) return adapted;
-  std::shared_ptr<const Rig>& rig = rigs_[graph->rig];
-  if (rig == nullptr) rig = WithTravellingGaits(graph->rig);
   auto copy = std::make_shared<GraphSource>(*graph);
-  copy->rig = rig;
+  copy->rig = Adapt(graph->rig);
   return adapted = std::move(copy);
+}
+
+std::shared_ptr<const Rig> TravellingGaits::Adapt(const std::shared_ptr<const Rig>& rig) {
+  if (rig == nullptr) return nullptr;
+  std::shared_ptr<const Rig>& adapted = rigs_[rig];
+  if (adapted == nullptr) adapted = WithTravellingGaits(rig);
+  return adapted;
 }
 
 }  // namespace posecast::demo

@@ -30,8 +30,14 @@ class TravellingGaits final : public GraphFinder {
                                           Diagnostics& diagnostics) override {
     return Adapt(files_.Find(parent, path, diagnostics));
   }
+  std::shared_ptr<const Rig> FindRig(const GraphSource& graph, const std::string& path, const Source& where,
+                                     Diagnostics& diagnostics) override {
+    return Adapt(files_.FindRig(graph, path, where, diagnostics));
+  }
 
  private:
+  std::shared_ptr<const Rig> Adapt(const std::shared_ptr<const Rig>& rig);
+
   GraphFinder& files_;
   // The compiler tells graphs and rigs apart by address, so each is copied only once.
   std::map<std::shared_ptr<const GraphSource>, std::shared_ptr<const GraphSource>> graphs_;

@@ -5,7 +5,9 @@
 
 #include <fmt/format.h>
 
+#include "posecast/base/status_macros.h"
 #include "posecast/diagnostics/names.h"
+#include "posecast/graph/compile/other_rig.h"
 #include "posecast/v1/graph.pb.h"
 
 namespace posecast::graph {
@@ -32,7 +34,7 @@ bool Catalog::Add(const std::string& name, const GraphSource& graph, GraphFinder
   return true;
 }
 
-std::shared_ptr<const Program> Catalog::Register(std::shared_ptr<Program> program) {
+std::shared_ptr<const Program> Catalog::Register(std::shared_ptr<Program> program) const {
   for (const Hitbox& hitbox : program->rig->info.hitboxes) hitbox_groups_.insert(hitbox.group);
   return edition_ != 0 ? archive_->Register(std::move(program), edition_) : program;
 }
@@ -60,6 +62,8 @@ void Catalog::AddProgram(const std::shared_ptr<Program>& program) {
   archive_->Register(program, edition_);
   if (program->player != nullptr) {
     players_.try_emplace(program->name, program);
+  } else if (!program->body.empty()) {
+    on_other_rigs_.try_emplace(program->id, program);
   } else {
     graphs_[program->name].try_emplace(program->variation, program);
   }
@@ -70,8 +74,64 @@ bool Catalog::Has(std::string_view name) const {
   return graphs_.contains(name);
 }
 
-absl::StatusOr<const Program*> Catalog::Find(std::string_view name, std::string_view variation) const {
+absl::StatusOr<const Program*> Catalog::Find(std::string_view name, std::string_view variation,
+                                             std::string_view rig) const {
   const std::lock_guard lock(mutex_);
+  return rig.empty() ? FindOnOwnRig(name, variation)
+                     : FindOnRig(std::string(name), std::string(variation), std::string(rig));
+}
+
+absl::StatusOr<const Program*> Catalog::Find(const Attach& attach, const Program& main) const {
+  const Rig& rig = *main.rig;
+  absl::StatusOr<const Program*> own = Find(attach.graph, attach.variation);
+  const auto must_move = [&](const Program& attached) {
+    // Its nodes name morph targets by their indices in its own rig.
+    if (!attached.set_morphs.empty() && !std::ranges::equal(attached.rig->skeleton().morphs(), rig.skeleton().morphs()))
+      return true;
+    return main.replaced_rig != 0 && MustFollowParent(*attached.rig, rig, main.replaced_rig);
+  };
+  // A predicting client may have downloaded the graph only as it runs on this rig.
+  return (own.ok() ? must_move(**own) : main.replaced_rig != 0) ? Find(attach.graph, attach.variation, rig.info.name)
+                                                                : own;
+}
+
+absl::StatusOr<const Program*> Catalog::Find(const ChangeGraph& change, const Program& main) const {
+  if (!change.rig.empty()) return Find(change.graph, change.variation, change.rig);
+  absl::StatusOr<const Program*> own = Find(change.graph, change.variation);
+  return own.ok() && (*own)->replaced_rig != 0 ? own : Find(change.graph, change.variation, main.body);
+}
+
+absl::StatusOr<std::shared_ptr<const Rig>> Catalog::FindRigNamed(std::string_view name) const {
+  if (const auto served = players_.find(name); served != players_.end()) return served->second->rig;
+  for (const auto& [graph, variations] : graphs_) {
+    for (const auto& [variation, program] : variations) {
+      if (program->rig->info.name == name) return program->rig;
+    }
+  }
+  return absl::NotFoundError(NoSuch("rig", name, players_, kKeyOf));
+}
+
+absl::StatusOr<const Program*> Catalog::FindOnRig(const std::string& name, const std::string& variation,
+                                                  const std::string& rig) const {
+  auto known = on_other_rigs_.find(Program::IdOf(name, variation, rig));
+  if (known == on_other_rigs_.end()) {
+    POSECAST_ASSIGN(const Program* own, FindOnOwnRig(name, variation));
+    POSECAST_ASSIGN(const std::shared_ptr<const Rig> found, FindRigNamed(rig));
+    absl::StatusOr<std::shared_ptr<Program>> compiled =
+        Recompile({name, variation, own->sources, found->info.name, rig, own->replaced_rig}, found);
+    known = on_other_rigs_.try_emplace(known, Program::IdOf(name, variation, rig));
+    if (compiled.ok()) {
+      known->second = Register(*std::move(compiled));
+    } else {
+      known->second = absl::FailedPreconditionError(fmt::format("graph {} cannot run on rig {}: {}", Quoted(name),
+                                                                Quoted(rig), std::string(compiled.status().message())));
+    }
+  }
+  POSECAST_TRY(known->second.status());
+  return known->second->get();
+}
+
+absl::StatusOr<const Program*> Catalog::FindOnOwnRig(std::string_view name, std::string_view variation) const {
   const auto graph = graphs_.find(name);
   if (graph == graphs_.end()) return absl::NotFoundError(NoSuch("graph", name, graphs_, kKeyOf));
   const Programs& variations = graph->second;
@@ -117,6 +177,9 @@ std::set<std::string> Catalog::WindowsFor(const Skeleton& skeleton) const {
   };
   for (const auto& [name, variations] : graphs_) add(variations);
   add(players_);
+  for (const auto& [id, program] : on_other_rigs_) {
+    if (program.ok()) add({{"", *program}});
+  }
   return windows;
 }
 
@@ -160,6 +223,8 @@ void Catalog::Publish(std::shared_ptr<Archive> archive, std::optional<uint64_t> 
   }
   for (auto& [name, player] : players_) all.push_back(&player);
 
+  on_other_rigs_.clear();  // These are compiled again when they are next asked for, and then get the edition.
+
   Digest digest;
   for (const std::shared_ptr<const Program>* program : all) digest.Add((*program)->version);
   edition_ = number.value_or(digest.value() | 1);
@@ -187,6 +252,7 @@ const Program* Catalog::FindSameName(const Program& program) const {
     return found != programs.end() ? found->second.get() : nullptr;
   };
   if (program.player != nullptr) return in(players_, program.name);
+  if (!program.body.empty()) return FindOnRig(program.name, program.variation, program.body).value_or(nullptr);
   const auto graph = graphs_.find(program.name);
   return graph != graphs_.end() ? in(graph->second, program.variation) : nullptr;
 }
@@ -205,6 +271,9 @@ std::vector<std::shared_ptr<const Program>> Catalog::AllPrograms() const {
     for (const auto& [variation, program] : variations) all.push_back(program);
   }
   for (const auto& [name, player] : players_) all.push_back(player);
+  for (const auto& [id, program] : on_other_rigs_) {
+    if (program.ok()) all.push_back(*program);
+  }
   return all;
 }
 

@@ -35,8 +35,13 @@ class Catalog {
 
   // Returns whether there is a graph called `name`.
   bool Has(std::string_view name) const;
-  // Returns the program of one variation of a graph. An empty `variation` is the default one.
-  absl::StatusOr<const Program*> Find(std::string_view name, std::string_view variation = {}) const;
+  // Returns the program of one variation of a graph. An empty `variation` is the default one. If `rig` is not empty,
+  // the program runs on the rig of that name. It is then compiled on first use, and the error names what the rig lacks.
+  absl::StatusOr<const Program*> Find(std::string_view name, std::string_view variation = {},
+                                      std::string_view rig = {}) const;
+  // These return the program that a command means, for a character whose main program is `main`.
+  absl::StatusOr<const Program*> Find(const Attach& attach, const Program& main) const;
+  absl::StatusOr<const Program*> Find(const ChangeGraph& change, const Program& main) const;
   // Returns the *player* of the rig called `rig`: the program that plays its clips for a character without a graph.
   absl::StatusOr<const Program*> FindPlayer(std::string_view rig) const;
   // Returns the rig whose id is `id`, or null. This also finds the rigs of other editions that are still in use.
@@ -86,16 +91,25 @@ class Catalog {
   static void AdviseOnParameters(const Programs& variations, const GraphSource& graph, Diagnostics& diagnostics);
   // Records the program's hitbox groups, and registers it in the archive if the catalog is published. Returns the
   // program to store, which may be the archive's identical copy. The caller must hold `mutex_`.
-  std::shared_ptr<const Program> Register(std::shared_ptr<Program> program);
+  std::shared_ptr<const Program> Register(std::shared_ptr<Program> program) const;
+  // Returns the program of a graph on the rig that its files name. The caller must hold `mutex_`, as for the next two.
+  absl::StatusOr<const Program*> FindOnOwnRig(std::string_view name, std::string_view variation) const;
+  // Returns the rig called `name`, which may be one that only a graph names.
+  absl::StatusOr<std::shared_ptr<const Rig>> FindRigNamed(std::string_view name) const;
+  // Returns the program of a graph on the rig called `rig`, from `on_other_rigs_` or else by compiling it.
+  absl::StatusOr<const Program*> FindOnRig(const std::string& name, const std::string& variation,
+                                           const std::string& rig) const;
   // Returns any program of this or another edition that passes `test`, or null.
   std::shared_ptr<const Program> FindAny(Archive::Test test) const;
-  // Returns the catalog's program with the same name and variation as `program`, or null.
+  // Returns the catalog's program with the same name, variation and body as `program`, or null.
   const Program* FindSameName(const Program& program) const;
 
   mutable std::mutex mutex_;
   std::map<std::string, Programs, std::less<>> graphs_;  // Each graph's variations. The default's name is empty.
   Programs players_;                                     // Each rig's program, by the rig's name.
-  std::set<std::string> hitbox_groups_;
+  // The graphs that have been asked for on other rigs, by Program::id. A failure is kept too, since it is slow to find.
+  mutable std::map<uint64_t, absl::StatusOr<std::shared_ptr<const Program>>> on_other_rigs_;
+  mutable std::set<std::string> hitbox_groups_;
 
   uint64_t edition_ = 0;
   std::shared_ptr<Archive> archive_ = std::make_shared<Archive>();

@@ -42,30 +42,6 @@ absl::StatusOr<std::shared_ptr<const Rig>> UnpackWithKeys(const v1::PackedProgra
   return rig;
 }
 
-// Finds child graphs among the sources of a packed program.
-class PackedGraphs final : public GraphFinder {
- public:
-  explicit PackedGraphs(const v1::PackedProgram& message) : message_(message) {}
-
-  bool Exists(const GraphSource& parent, const std::string& path) const override {
-    return ChildrenOf(parent).contains(path);
-  }
-  std::shared_ptr<const GraphSource> Find(const GraphSource& parent, const std::string& path,
-                                          Diagnostics& /*diagnostics*/) override {
-    return graphs[ChildrenOf(parent).at(path)];
-  }
-
-  std::vector<std::shared_ptr<const GraphSource>> graphs;  // These are in the order of the message's sources.
-
- private:
-  const google::protobuf::Map<std::string, uint32_t>& ChildrenOf(const GraphSource& parent) const {
-    const auto found = std::ranges::find(graphs, &parent, &std::shared_ptr<const GraphSource>::get);
-    return message_.sources(static_cast<int>(found - graphs.begin())).children();
-  }
-
-  const v1::PackedProgram& message_;
-};
-
 }  // namespace
 
 std::string PackProgram(const Program& program, IdOfClip id_of_clip) {
@@ -73,6 +49,8 @@ std::string PackProgram(const Program& program, IdOfClip id_of_clip) {
   message.set_name(program.name);
   message.set_variation(program.variation);
   message.set_rig_name(program.rig->info.name);
+  message.set_body(program.body);
+  message.set_replaced_rig(program.replaced_rig);
   std::map<const Rig*, uint32_t> rig_indices;
   const auto index_of = [&](const Rig& rig) {
     const auto [entry, is_new] = rig_indices.try_emplace(&rig, message.rigs_size());
@@ -121,21 +99,18 @@ absl::StatusOr<std::shared_ptr<Program>> ProgramUnpacker::Compile(const std::map
   rigs.front() = WithName(rigs.front(), message_->rig_name());
   if (message_->sources().empty()) return CompilePlayer(message_->name(), rigs.front());
 
-  PackedGraphs finder(*message_);
+  ProgramOrigin origin{message_->name(),     message_->variation(), {},
+                       message_->rig_name(), message_->body(),      message_->replaced_rig()};
   for (const v1::PackedProgram::Source& source : message_->sources()) {
-    finder.graphs.push_back(std::make_shared<const GraphSource>(
-        GraphSource{.message = std::shared_ptr<const v1::Graph>(message_, &source.graph()),
-                    .source = Source(message_->name()),
-                    .rig = rigs[source.rig()],
-                    .assets = source.assets(),
-                    .rig_name = message_->rig_name()}));
+    origin.sources.push_back({std::shared_ptr<const v1::Graph>(message_, &source.graph()),
+                              rigs[source.rig()],
+                              source.assets(),
+                              {source.children().begin(), source.children().end()}});
   }
-  Diagnostics diagnostics;
-  std::shared_ptr<Program> program =
-      graph::Compile(message_->name(), *finder.graphs.front(), message_->variation(), finder, diagnostics);
-  if (program != nullptr) return program;
+  absl::StatusOr<std::shared_ptr<Program>> program = Recompile(origin, nullptr);
+  if (program.ok()) return program;
   return absl::FailedPreconditionError("this release cannot compile the server's graph: " +
-                                       std::string(diagnostics.status().message()));
+                                       std::string(program.status().message()));
 }
 
 }  // namespace posecast::graph

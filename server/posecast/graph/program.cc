@@ -64,6 +64,13 @@ void Program::Complete() {
     digest.Add(each->info.content_id);
     import_revision = std::max(import_revision, each->import_revision);
   }
+  // A rig's hash leaves out the keys of morph targets, so that it is the same as in releases that did not read them.
+  for (const std::shared_ptr<const Clip>& clip : library.clips) {
+    const auto& [morphs, times, weights] = clip->morph_keys();
+    if (morphs.empty()) continue;
+    for (const std::string& morph : morphs) digest.AddText(morph);
+    digest.AddBytes(std::as_bytes(std::span(times))).AddBytes(std::as_bytes(std::span(weights)));
+  }
   library.id = version = digest.value();
 
   initial_state.resize(layout.bytes());

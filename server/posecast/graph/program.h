@@ -118,9 +118,9 @@ struct Program : std::enable_shared_from_this<Program> {
   Program& operator=(const Program&) = delete;
   ~Program();
 
-  // Returns the Program::id of one variation of a graph.
-  static uint64_t IdOf(const std::string& graph, const std::string& variation) {
-    return Hash(graph + '\n' + variation);
+  // Returns the Program::id of one variation of a graph, on the rig called `body` if that is not empty.
+  static uint64_t IdOf(const std::string& graph, const std::string& variation, const std::string& body = "") {
+    return Hash(graph + '\n' + variation + (body.empty() ? "" : '\n' + body));
   }
   // Returns the Program::id of the program that plays the clips of `rig` without a graph.
   static uint64_t IdOfPlayer(const std::string& rig) { return IdOf("", rig); }
@@ -146,12 +146,15 @@ struct Program : std::enable_shared_from_this<Program> {
 
   std::string name;
   std::string variation;
+  std::string body;  // The name of the rig that the game asked for in place of the graph's own, or empty.
+  // The Rig::assets of the graph's own rig, if `body` or the variation has replaced it. Otherwise it is 0.
+  uint64_t replaced_rig = 0;
   uint64_t assets = 0;             // A hash of the contents of all its source files.
-  uint64_t id = 0;                 // A hash of `name` and `variation`.
+  uint64_t id = 0;                 // A hash of `name`, `variation` and `body`.
   uint64_t edition = 0;            // The edition of the first catalog that had this program.
   uint64_t version = 0;            // A hash that is equal for programs that no player or client could tell apart.
   uint32_t import_revision = 1;    // The highest Rig::import_revision among its rigs.
-  std::shared_ptr<const Rig> rig;  // The rig that the main file names.
+  std::shared_ptr<const Rig> rig;  // The rig of its characters.
   std::vector<std::shared_ptr<const Rig>> rigs;  // All the rigs whose clips it plays.
   Library library;                               // The clips and masks that its recipes name.
   const Library* const only_library = &library;  // A list of one library, for characters with no other program.
@@ -159,6 +162,7 @@ struct Program : std::enable_shared_from_this<Program> {
   // the clips that they use. A program that plays a rig's clips without a graph has neither.
   std::vector<ProgramSource> sources;
   std::set<std::string> clip_names;
+  std::set<std::string> set_morphs;  // The names of the morph targets that its nodes set.
 
   std::unique_ptr<const Node> root;
   Delivery delivery = Delivery::kDominant;  // Which clips' events reach game code when clips are blended.

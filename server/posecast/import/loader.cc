@@ -140,6 +140,13 @@ std::shared_ptr<const GraphSource> Loader::Find(const GraphSource& parent, const
   return LoadGraph(ResolveReference(parent, path), diagnostics);
 }
 
+std::shared_ptr<const Rig> Loader::FindRig(const GraphSource& graph, const std::string& path, const Source& where,
+                                           Diagnostics& diagnostics) {
+  const std::filesystem::path file = ResolveReference(graph, path);
+  const std::shared_ptr<const Rig> rig = LoadRig(file, diagnostics, where);
+  return rig != nullptr ? WithName(rig, NameOfRig(file, *rig)) : nullptr;
+}
+
 std::filesystem::path Loader::ResolveReference(const GraphSource& parent, const std::string& path) {
   std::filesystem::path file = ResolvePath(parent.path, path);
   if (!is_sealed_) pack_builder_.NoteReference(parent.path, path, file);

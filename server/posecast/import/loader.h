@@ -81,6 +81,8 @@ class Loader final : public GraphFinder {
   bool Exists(const GraphSource& parent, const std::string& path) const override;
   std::shared_ptr<const GraphSource> Find(const GraphSource& parent, const std::string& path,
                                           Diagnostics& diagnostics) override;
+  std::shared_ptr<const Rig> FindRig(const GraphSource& graph, const std::string& path, const Source& where,
+                                     Diagnostics& diagnostics) override;
 
  private:
   // Loaded rigs or graphs, by the canonical paths of their files.

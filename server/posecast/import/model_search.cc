@@ -16,8 +16,10 @@ bool HasWildcard(std::string_view text) { return text.find_first_of("*?") != std
 // Returns the length in bytes of the character that starts at `at`. A byte that is not UTF-8 counts as one character.
 size_t CharacterLength(std::string_view name, size_t at) { return std::max<size_t>(Utf8Length(name.substr(at)), 1); }
 
-// Whether a file's name matches a pattern with `*` and `?`, in any letter case. No library call fits here: fnmatch is
-// only in POSIX, and std::regex can take exponential time on a pattern with many stars.
+}  // namespace
+
+// No library call fits here: fnmatch is only in POSIX, and std::regex can take exponential time on a pattern with many
+// stars.
 bool MatchesWildcards(std::string_view name, std::string_view pattern) {
   // After a mismatch, it is enough to let the last star take one more character.
   size_t after_star = std::string_view::npos;
@@ -40,8 +42,6 @@ bool MatchesWildcards(std::string_view name, std::string_view pattern) {
   }
   return pattern.find_first_not_of('*', in_pattern) == std::string_view::npos;
 }
-
-}  // namespace
 
 std::vector<std::filesystem::path> ListModels(const std::filesystem::path& folder) {
   std::vector<std::filesystem::path> listed;

@@ -3,11 +3,15 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <absl/functional/function_ref.h>
 
 namespace posecast {
+
+// Whether a name matches a pattern with `*` and `?`, in any letter case.
+bool MatchesWildcards(std::string_view name, std::string_view pattern);
 
 // Returns the model files that match the glob `pattern`, sorted. The pattern is relative to the folder of `from_file`.
 // `*` matches any characters, `?` matches one, and the component `**` matches any depth of folders. Wildcards ignore

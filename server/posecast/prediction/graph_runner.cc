@@ -16,10 +16,10 @@ namespace {
 constexpr size_t kMostIdNames = 4096;  // The table of ids' names is emptied when it reaches this size.
 
 // Returns whether the command names a graph that the catalog lacks.
-bool NamesUnknownGraph(const Command& command, const graph::Catalog& catalog) {
-  if (const auto* attach = std::get_if<Attach>(&command)) return !catalog.Find(attach->graph, attach->variation).ok();
+bool NamesUnknownGraph(const Command& command, const graph::Program& main, const graph::Catalog& catalog) {
+  if (const auto* attach = std::get_if<Attach>(&command)) return !catalog.Find(*attach, main).ok();
   const auto* change = std::get_if<ChangeGraph>(&command);
-  return change != nullptr && !catalog.Find(change->graph, change->variation).ok();
+  return change != nullptr && !catalog.Find(*change, main).ok();
 }
 
 bool IsGraphCommand(const Command& command) {
@@ -50,7 +50,9 @@ void GraphRunner::RememberId(const std::string& name) {
 
 absl::Status GraphRunner::Resolve(const Input& input, const graph::Instance& instance,
                                   graph::ResolvedCommands& resolved, Traits& traits) {
-  if (std::ranges::any_of(input.commands, [&](const Command& command) { return NamesUnknownGraph(command, *catalog); }))
+  if (std::ranges::any_of(input.commands, [&](const Command& command) {
+        return NamesUnknownGraph(command, instance.program(), *catalog);
+      }))
     return absl::OkStatus();
   graph::ResolvedCommands extended = resolved;
   Traits changed = traits;
@@ -128,13 +130,15 @@ std::shared_ptr<const CharacterFrame> GraphRunner::MakeFrame(const TickState& st
                        .rig = std::shared_ptr<const RigInfo>(rig, &rig->info),
                        .placement = state.instance.placement(),
                        .facts = std::make_shared<const Facts>(FactsOf(state)),
-                       .teleports = static_cast<uint32_t>(state.instance.teleports())};
+                       .teleports = static_cast<uint32_t>(state.instance.teleports()),
+                       .scale = static_cast<float>(state.instance.scale())};
   if (rig->skeleton().size() > 0) {
     std::vector<Operation> operations;
     state.instance.WriteRecipe(operations, workspace_);
     const Recipe recipe{operations, state.instance.libraries()};
     batch_.Run(rig->skeleton(), {&recipe, 1});
     for (int joint = 0; joint < rig->skeleton().size(); ++joint) frame.pose.push_back(batch_.Local(0, joint));
+    frame.morph_weights.assign(batch_.MorphWeights(0).begin(), batch_.MorphWeights(0).end());
   }
   return std::make_shared<const CharacterFrame>(std::move(frame));
 }

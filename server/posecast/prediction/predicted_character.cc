@@ -16,7 +16,9 @@ CharacterFrame FrameOf(const Character& character, const CharacterFrame& other) 
           .pose = {character.local_pose().begin(), character.local_pose().end()},
           .facts = std::make_shared<const Facts>(character.facts()),
           .teleports = other.teleports,
-          .tier = character.tier()};
+          .tier = character.tier(),
+          .scale = character.scale(),
+          .morph_weights = {character.morph_weights().begin(), character.morph_weights().end()}};
 }
 
 }  // namespace

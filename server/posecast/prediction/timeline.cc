@@ -91,6 +91,9 @@ CharacterFrame Timeline::FrameAt(double tick) {
   const double fraction = tick - static_cast<double>(whole);
   mixed.placement = Mix(from.placement, to.placement, fraction);
   MixPoses(from.pose, to.pose, static_cast<float>(fraction), mixed.pose);
+  mixed.scale = glm::mix(from.scale, to.scale, fraction);
+  for (size_t i = 0; i < mixed.morph_weights.size(); ++i)
+    mixed.morph_weights[i] = glm::mix(from.morph_weights[i], to.morph_weights[i], fraction);
   return mixed;
 }
 

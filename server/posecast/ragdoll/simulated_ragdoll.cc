@@ -70,7 +70,7 @@ SimulatedRagdoll::SimulatedRagdoll(SharedSolver& shared_solver, const Rig& rig, 
   const std::vector<glm::mat4> model = ModelSpaceOf(rig.skeleton(), now.pose);
   const std::vector<glm::mat4> earlier = ModelSpaceOf(rig.skeleton(), before.pose);
   for (const RagdollBody& body : rig.ragdoll) {
-    AddLimb(body, model[body.shape.joint], now.placement);
+    AddLimb(body, body.mass * now.scale * now.scale * now.scale, model[body.shape.joint], now.placement);
     Limb& limb = limbs_.back();
     const btTransform from = ToBullet(InWorld(before.placement, earlier[body.shape.joint])) * limb.to_joint.inverse();
     btVector3 velocity;
@@ -78,7 +78,7 @@ SimulatedRagdoll::SimulatedRagdoll(SharedSolver& shared_solver, const Rig& rig, 
     btTransformUtil::calculateVelocity(from, limb.last_checked, seconds, velocity, spin);
     limb.body.setLinearVelocity(ClampLength(velocity, kTopSpeed));
     limb.body.setAngularVelocity(ClampLength(spin, kTopSpin));
-    mass_ += body.mass;
+    mass_ += limb.body.getMass();
     size_ = std::max(size_, limb.reach + limb.last_checked.getOrigin().distance(limbs_[0].last_checked.getOrigin()));
   }
   AddCarriedJoints(model, now.placement);
@@ -87,12 +87,13 @@ SimulatedRagdoll::SimulatedRagdoll(SharedSolver& shared_solver, const Rig& rig, 
   Wake();
 }
 
-void SimulatedRagdoll::AddLimb(const RagdollBody& body, const glm::mat4& joint, const Placement& placement) {
+void SimulatedRagdoll::AddLimb(const RagdollBody& body, double mass, const glm::mat4& joint,
+                               const Placement& placement) {
   const glm::mat4 frame = joint * ToMatrix(body.shape.offset);
   const glm::dvec3 units = glm::abs(Decompose(frame).scale);
   const glm::dvec3 half_extents = units * glm::dvec3(body.shape.half_extents);
   const double radius = std::max(body.shape.radius * std::max(units.x, units.z), kThinnest);
-  Limb& limb = limbs_.emplace_back(MakeShape(half_extents, radius), body.mass, ToBullet(InWorld(placement, frame)));
+  Limb& limb = limbs_.emplace_back(MakeShape(half_extents, radius), mass, ToBullet(InWorld(placement, frame)));
   limb.to_joint = limb.last_checked.inverseTimes(ToBullet(InWorld(placement, joint)));
   limb.reach = glm::length(half_extents) + radius;
   const double thickness = radius + std::min({half_extents.x, half_extents.y, half_extents.z});
@@ -130,7 +131,7 @@ void SimulatedRagdoll::AddConstraint(int body) {
   const btTransform in_child = child.to_joint * ToBullet(Placement{.rotation = own.limits.in_child});
   btTransform in_parent = parent.to_joint * ToBullet(Placement{.rotation = own.limits.in_parent});
   in_parent.setOrigin(parent.last_checked.invXform(child.joint().getOrigin()));
-  const double friction = kJointFriction * own.mass * kGravity * child.reach;
+  const double friction = kJointFriction * child.body.getMass() * kGravity * child.reach;
   island_.Add(
       constraints_.emplace_back(parent.body, child.body, in_parent, in_child, own.limits, friction).constraint());
 }

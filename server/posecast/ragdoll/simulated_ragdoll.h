@@ -60,7 +60,7 @@ class SimulatedRagdoll {
   // Fills in `carried_joints_`. `model` has the model-space matrices of all joints.
   void AddCarriedJoints(std::span<const glm::mat4> model, const Placement& placement);
   // Creates the rigid body for `body`. `joint` is the model-space matrix of its joint.
-  void AddLimb(const RagdollBody& body, const glm::mat4& joint, const Placement& placement);
+  void AddLimb(const RagdollBody& body, double mass, const glm::mat4& joint, const Placement& placement);
   // Joins the limb at index `body` to its parent, with the rig's limits.
   void AddConstraint(int body);
   // Returns which of the bodies with a lower index than `body` should collide with it.

@@ -155,6 +155,12 @@ void PackRig(const Rig& rig, v1::PackedRig& out) {
     v1::PackedRig::Mask& packed = *out.add_masks();
     packed.set_name(name);
     packed.mutable_weights()->Add(mask.row(), mask.row() + rig.skeleton().size());
+    packed.mutable_morph_weights()->Add(mask.morph_weights().begin(), mask.morph_weights().end());
+  }
+  for (const auto& [name, joint] : rig.joint_aliases) {
+    v1::PackedRig::JointAlias& alias = *out.add_joint_aliases();
+    alias.set_name(name);
+    alias.set_joint(joint);
   }
   out.mutable_socket_reaches()->Add(rig.socket_reaches.begin(), rig.socket_reaches.end());
   for (const RagdollBody& body : rig.ragdoll) PackBody(body, *out.add_ragdoll());
@@ -180,9 +186,15 @@ absl::StatusOr<std::shared_ptr<const Rig>> UnpackRig(const v1::PackedRig& messag
   }
   for (const v1::PackedRig::Mask& mask : message.masks()) {
     const auto is_weight = [](float weight) { return weight >= 0 && weight <= 1; };
-    if (mask.weights_size() != rig->skeleton().size() || !std::ranges::all_of(mask.weights(), is_weight))
+    if (mask.weights_size() != rig->skeleton().size() || !std::ranges::all_of(mask.weights(), is_weight) ||
+        !std::ranges::all_of(mask.morph_weights(), is_weight))
       return MalformedInPack("mask");
-    rig->masks.emplace(mask.name(), Mask({mask.weights().begin(), mask.weights().end()}));
+    rig->masks.emplace(mask.name(), Mask({mask.weights().begin(), mask.weights().end()},
+                                         {mask.morph_weights().begin(), mask.morph_weights().end()}));
+  }
+  for (const v1::PackedRig::JointAlias& alias : message.joint_aliases()) {
+    if (std::cmp_greater_equal(alias.joint(), rig->skeleton().size())) return MalformedInPack("joint alias");
+    rig->joint_aliases.emplace(alias.name(), alias.joint());
   }
   rig->socket_reaches.assign(message.socket_reaches().begin(), message.socket_reaches().end());
   for (const v1::PackedRig::Body& body : message.ragdoll()) POSECAST_TRY(UnpackBody(body, *rig));

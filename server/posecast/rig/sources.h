@@ -27,7 +27,8 @@ struct GraphSource {
   std::string rig_name;
 };
 
-// Finds the graphs that other graphs name as their children. `path` is as the parent wrote it.
+// Finds the graphs that other graphs name as their children, and the rigs that their variations name. `path` is as the
+// parent wrote it.
 class GraphFinder {
  public:
   virtual ~GraphFinder() = default;
@@ -38,6 +39,9 @@ class GraphFinder {
   // why.
   virtual std::shared_ptr<const GraphSource> Find(const GraphSource& parent, const std::string& path,
                                                   Diagnostics& diagnostics) = 0;
+  // Returns the rig that one of the graph's variations names at `where`. Returns null after reporting errors.
+  virtual std::shared_ptr<const Rig> FindRig(const GraphSource& graph, const std::string& path, const Source& where,
+                                             Diagnostics& diagnostics) = 0;
 };
 
 }  // namespace posecast

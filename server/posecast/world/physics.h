@@ -17,6 +17,7 @@ namespace posecast {
 struct PlacedPose {
   Placement placement;
   std::vector<Transform> pose;
+  double scale = 1;  // The character's size, which `pose` already includes. A ragdoll's mass grows with its cube.
 };
 
 // Simulates one world's ragdolls, and holds what they collide with. The world checks all arguments first, and calls it

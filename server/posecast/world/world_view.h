@@ -58,11 +58,15 @@ class WorldView {
   std::optional<size_t> FindIndex(CharacterId id) const { return parts_.characters.FindAppeared(id); }
   const CharacterData& character_at(size_t index) const { return parts_.characters[index]; }
   const graph::Instance& instance_at(size_t index) const { return parts_.characters[index].instance; }
-  // rig_at(), position_at(), rotation_at() and teleports_at() read the history's newest tick if it is up to date,
-  // because the history packs these values more densely than the character table.
+  // rig_at(), scale_at(), position_at(), rotation_at() and teleports_at() read the history's newest tick if it is up to
+  // date, because the history packs these values more densely than the character table.
   const Rig& rig_at(size_t index) const {
     return parts_.recorder.is_current() ? *parts_.recorder.newest().identity(index).rig
                                         : parts_.characters[index].rig();
+  }
+  float scale_at(size_t index) const {
+    return parts_.recorder.is_current() ? parts_.recorder.newest().identity(index).scale
+                                        : static_cast<float>(instance_at(index).scale());
   }
   const glm::dvec3& position_at(size_t index) const {
     return parts_.recorder.is_current() ? parts_.recorder.newest().root(index).position

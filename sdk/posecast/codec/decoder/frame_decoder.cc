@@ -26,9 +26,11 @@ absl::StatusOr<CharacterFrame> ReadPlainCharacter(const v1::CharacterFrame& mess
                            .tick = tick,
                            .placement = wire::Read(message.placement()),
                            .facts = facts,
-                           .teleports = message.teleports()};
+                           .teleports = message.teleports(),
+                           .scale = message.has_scale() ? message.scale() : 1};
   POSECAST_ASSIGN(character.rig, dictionary.FindRig(message.rig()));
   POSECAST_ASSIGN(character.pose, wire::ReadPlainPose(message.plain(), character.rig->skeleton));
+  POSECAST_ASSIGN(character.morph_weights, wire::ReadPlainMorphWeights(message.plain(), character.rig->skeleton));
   for (const v1::ActiveState& state : message.states()) facts->states.push_back({state.machine(), state.state()});
   if (message.has_clip()) facts->clip = {message.clip().clip(), message.clip().time()};
   facts->game_id = message.game_id();

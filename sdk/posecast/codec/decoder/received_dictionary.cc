@@ -68,7 +68,8 @@ absl::StatusOr<ReceivedDictionary::Term> ReceivedDictionary::ReadLibrary(const v
   RigLibrary read{rig->skeleton.size()};
   for (const v1::Library::Mask& mask : message.masks()) {
     if (mask.weights_size() != read.joints) return absl::DataLossError("a mask does not fit its rig");
-    read.library.masks.emplace_back(std::vector(mask.weights().begin(), mask.weights().end()));
+    read.library.masks.emplace_back(std::vector(mask.weights().begin(), mask.weights().end()),
+                                    std::vector(mask.morph_weights().begin(), mask.morph_weights().end()));
   }
   return read;
 }

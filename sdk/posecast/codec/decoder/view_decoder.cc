@@ -106,6 +106,7 @@ CharacterFrame& ViewDecoder::NextFrame(CharacterState& character) {
   frame.id = character.id;
   frame.rig = character.rig;
   frame.pose.assign(frame.rig->skeleton.rest_pose().begin(), frame.rig->skeleton.rest_pose().end());
+  frame.morph_weights.assign(frame.rig->skeleton.rest_weights().begin(), frame.rig->skeleton.rest_weights().end());
   frame.tier = character.codec->coding().tier;
   frame.every = character.codec->coding().every;
   return frame;
@@ -141,7 +142,8 @@ absl::StatusOr<ReceivedDictionary::DecodedFacts> ViewDecoder::DecodeFacts(std::s
 }
 
 absl::Status ViewDecoder::MakeFrame(uint64_t tick, CharacterState& character) {
-  POSECAST_TRY(budget_.Spend(character.rig->skeleton.size() * sizeof(Transform)));
+  POSECAST_TRY(budget_.Spend(character.rig->skeleton.size() * sizeof(Transform) +
+                             character.rig->skeleton.rest_weights().size_bytes()));
   CharacterCodec& codec = *character.codec;
   if (std::exchange(character.facts_version, codec.facts_version()) != codec.facts_version()) {
     POSECAST_ASSIGN(character.decoded, DecodeFacts(codec.facts(), character.rig->skeleton));
@@ -152,13 +154,18 @@ absl::Status ViewDecoder::MakeFrame(uint64_t tick, CharacterState& character) {
   character.is_loading = is_loading;
 
   CharacterFrame& frame = NextFrame(character);
-  if (character.held != nullptr) frame.pose = character.held->pose;
+  if (character.held != nullptr) {
+    frame.pose = character.held->pose;
+    frame.morph_weights = character.held->morph_weights;
+  }
   frame.tick = tick;
   frame.placement = codec.placement();
   frame.teleports = codec.teleports();
+  frame.scale = codec.scale();
   if (frame.facts != character.decoded.facts) frame.facts = character.decoded.facts;
   if (!codec.coding().has_recipes) {
     codec.WritePose(character.rig->skeleton, frame.pose);
+    codec.WriteMorphWeights(character.rig->skeleton, frame.morph_weights);
   } else if (!is_loading) {
     unposed_.push_back(&character);
   }
@@ -183,6 +190,7 @@ absl::Status ViewDecoder::RunRecipes() {
     for (size_t i = 0; i < count; ++i) {
       std::vector<Transform>& pose = waiting[i]->frames.back()->pose;
       for (int joint = 0; joint < skeleton.size(); ++joint) pose[joint] = batch_.Local(static_cast<int>(i), joint);
+      std::ranges::copy(batch_.MorphWeights(static_cast<int>(i)), waiting[i]->frames.back()->morph_weights.begin());
     }
     waiting = waiting.subspan(count);
   }

@@ -34,8 +34,14 @@ ClientSession::ClientSession(const PlayerOptions& options)
       downloads_(options.clip_cache != nullptr ? options.clip_cache : std::make_shared<ClipCache>()),
       connection_(options.reconnect_seconds),
       delivery_(options.delivery),
-      outbox_(options.world,
-              {options.interest, options.encoding, options.send_rate, options.name, {}, kRecipeVersion}) {
+      outbox_(options.world, {options.interest,
+                              options.encoding,
+                              options.send_rate,
+                              options.name,
+                              {},
+                              kRecipeVersion,
+                              /*sliced=*/false,
+                              /*morphs=*/true}) {
   if (const absl::Status status = SetToken(options.token); !status.ok()) connection_.Fail(status, now_);
   StartAttempt();
 }

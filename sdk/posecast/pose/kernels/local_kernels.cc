@@ -273,6 +273,8 @@ HWY_INLINE void RunRecipe(const PoseShape& shape, const Recipe& recipe, const Cl
         break;
       case Operation::Kind::kBlendMask:
       case Operation::Kind::kArgument:
+      case Operation::Kind::kScaleMorph:
+      case Operation::Kind::kAddMorph:
         break;
       case Operation::Kind::kEnterModelSpace:
       case Operation::Kind::kLeaveModelSpace:
@@ -283,6 +285,7 @@ HWY_INLINE void RunRecipe(const PoseShape& shape, const Recipe& recipe, const Cl
       case Operation::Kind::kTranslate:
       case Operation::Kind::kRotate:
       case Operation::Kind::kScale:
+      case Operation::Kind::kResize:
         RunProcedural(shape, operation, next_pose - size);
     }
   }

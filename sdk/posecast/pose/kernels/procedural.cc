@@ -119,6 +119,15 @@ void ScaleJoint(const PoseEditor& pose, int joint, const Operation& argument, fl
   pose.SetScale(joint, argument.value * (replaces ? glm::vec3(1) : pose.Local(joint).scale), weight);
 }
 
+// Runs a kResize.
+void Resize(const PoseEditor& pose, float factor) {
+  for (int joint = 0; joint < pose.skeleton().root_joints(); ++joint) {
+    if (pose.parent(joint) != kNoJoint) continue;
+    pose.SetTranslation(joint, pose.Local(joint).translation * factor, 1);
+    pose.SetScale(joint, pose.Local(joint).scale * factor, 1);
+  }
+}
+
 }  // namespace
 
 void RunProcedural(PoseShape shape, const Operation& operation, float* pose) {
@@ -144,6 +153,10 @@ void RunProcedural(PoseShape shape, const Operation& operation, float* pose) {
       return RotateJoint(editor, joint, &operation - 3, value);
     case kScale:
       return ScaleJoint(editor, joint, (&operation)[-1], value);
+    case kResize:
+      return Resize(editor, value);
+    case kScaleMorph:
+    case kAddMorph:
     case kRest:
     case kSample:
     case kMix:
@@ -151,7 +164,7 @@ void RunProcedural(PoseShape shape, const Operation& operation, float* pose) {
     case kAdd:
     case kBlendMask:
     case kArgument:
-      // RunRecipes runs these itself.
+      // RunRecipes and RunMorphRecipe run these themselves.
       return;
   }
 }

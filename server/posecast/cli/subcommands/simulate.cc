@@ -33,8 +33,8 @@ absl::StatusOr<std::string> OptionalMembers(const TickResult& result, const Simu
          ExplanationJson(state, explanation).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-// Prints one tick as a line of JSON: the character's states, placement and events, and the joints and sockets that the
-// script asks for.
+// Prints one tick as a line of JSON: the character's states, placement and events, and the joints, sockets and morph
+// targets that the script asks for.
 void PrintTick(int64_t tick, const TickResult& result, const Script& script, const std::string& optional_members) {
   const auto state = [](const ActiveState& active) {
     return JsonString(active.machine) + ": " + JsonString(active.state);
@@ -42,10 +42,14 @@ void PrintTick(int64_t tick, const TickResult& result, const Script& script, con
   const auto socket_json = [&](const Socket& socket) {
     return JsonMember(socket.name, Decompose(result.joints[socket.joint] * ToMatrix(socket.offset)));
   };
+  const auto morph_json = [&](const auto& morph) {
+    return fmt::format("{}: {:.5g}", JsonString(morph.first), result.morph_weights[morph.second]);
+  };
+  const std::string morphs = script.morphs.empty() ? "" : R"(, "morphs": {)" + Joined(script.morphs, morph_json) + "}";
   fmt::print(R"({{"tick": {}, "states": {{{}}}, {}, "events": [{}], "joints": {{{}}}, "sockets": {{{}}}{}}})"
              "\n",
              tick, Joined(result.states, state), JsonMembers(result.placement), Joined(result.events, EventJson),
-             Joined(script.joints, socket_json), Joined(script.sockets, socket_json), optional_members);
+             Joined(script.joints, socket_json), Joined(script.sockets, socket_json), morphs + optional_members);
 }
 
 // Runs the script, sending each tick's commands and printing a line for each tick. Returns the exit status.

@@ -82,6 +82,9 @@ class RotationStack {
       // The operation that follows reads these.
       case kTranslate:
       case kScale:
+      case kResize:
+      case kScaleMorph:
+      case kAddMorph:
       // These turn no joint.
       case kTwoBoneIk:
       case kPole:

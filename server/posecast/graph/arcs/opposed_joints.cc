@@ -69,6 +69,9 @@ class ConeStack {
       // The operation that follows reads these.
       case kTranslate:
       case kScale:
+      case kResize:
+      case kScaleMorph:
+      case kAddMorph:
       // These turn no joint.
       case kTwoBoneIk:
       case kPole:

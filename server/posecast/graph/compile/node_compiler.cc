@@ -207,7 +207,7 @@ const RigClip* NodeCompiler::FindClip(std::string_view key, const std::string& n
 }
 
 std::optional<int> NodeCompiler::FindJoint(std::string_view key, const std::string& name) const {
-  return posecast::FindJoint(rig().skeleton(), name, source_[key], diagnostics());
+  return posecast::FindJoint(rig(), name, source_[key], diagnostics());
 }
 
 ClipPlayer NodeCompiler::AddClip(const RigClip& clip) const {

@@ -1,6 +1,7 @@
 #include "posecast/graph/compile/variation.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include <fmt/core.h>
@@ -89,6 +90,13 @@ void Variation::CheckIds(const GraphSource& graph) const {
       if (own.count(id) > 1) diagnostics_.Error(where, fmt::format("more than one node has the id {}", Quoted(id)));
     }
   }
+}
+
+std::shared_ptr<const Rig> Variation::FindRig(const GraphSource& graph, GraphFinder& finder) const {
+  for (const auto& [message, source] : std::views::reverse(lineage_)) {
+    if (!message->rig().empty()) return finder.FindRig(graph, message->rig(), source["rig"], diagnostics_);
+  }
+  return graph.rig;
 }
 
 bool Variation::Changes(const v1::Node& node) const {

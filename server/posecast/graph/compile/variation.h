@@ -20,6 +20,9 @@ class Variation {
   // unknown name is reported at `named_at`.
   Variation(const GraphSource& graph, const std::string& name, const Source& named_at, Diagnostics& diagnostics);
 
+  // Returns the rig that the variation or its nearest ancestor names, or else the graph's own. Returns null after
+  // errors.
+  std::shared_ptr<const Rig> FindRig(const GraphSource& graph, GraphFinder& finder) const;
   // Returns whether the variation has any changes for the node.
   bool Changes(const v1::Node& node) const;
   // Overrides the fields of `node` that the variation changes. It updates `source` to match, so that errors in those

@@ -317,7 +317,7 @@ class ExpressionCompiler {
     if (argument.names == Named::kEvent && is_written_out) operand.uses.events.push_back(id);
     if (argument.names != Named::kJoint) return true;
 
-    const std::optional<int> joint = FindJoint(site_.program.rig->skeleton(), is_written_out ? written.text : "",
+    const std::optional<int> joint = FindJoint(*site_.program.rig, is_written_out ? written.text : "",
                                                site_.source.Shifted(written.column), site_.diagnostics);
     operand = Literal(kId, joint.value_or(0));
     return joint.has_value();

@@ -93,6 +93,9 @@ void ToCharacter(double* cells, const Evaluation& evaluation) {
   PutCells(glm::conjugate(evaluation.context.placement().rotation) * TakeCells<dvec3>(next), cells);
 }
 
+// Implements character_scale().
+void CharacterScale(double* cells, const Evaluation& evaluation) { cells[0] = evaluation.context.scale(); }
+
 void AddTargets(FunctionTable& table) {
   const Function::Argument joint_name({}, Function::Argument::Names::kJoint);
   const auto at_joint = [](double joint, dvec3 offset) { return TargetIn(Target::Space::kJoint, offset, joint); };
@@ -103,6 +106,7 @@ void AddTargets(FunctionTable& table) {
       {"is_set", {kTarget}, kBool, MakeBuiltin([](TargetInCells t) { return !t.is_in(Target::Space::kUnset); })});
   table.push_back({"point", {kTarget}, kVector, PointOf});
   table.push_back({"to_character", {kVector}, kVector, ToCharacter});
+  table.push_back({"character_scale", {}, kFloat, CharacterScale});
 }
 
 }  // namespace

@@ -22,8 +22,10 @@ namespace posecast::graph {
 class Instance {
  public:
   // Makes a character whose graph has not started. `seed` determines all of the graph's random choices.
-  Instance(const Program& program, const Placement& placement, uint64_t seed, std::span<const SetCells> parameters)
+  Instance(const Program& program, const Placement& placement, uint64_t seed, std::span<const SetCells> parameters,
+           double scale = 1)
       : state_(program, placement, seed) {
+    state_.scale = scale;
     for (const SetCells& set : parameters) state_.block.SetParameter(program, *set.parameter, set.cells);
   }
   // Makes a character that resumes from `state`, such as one that has been read from a snapshot.
@@ -69,8 +71,10 @@ class Instance {
   uint64_t teleports() const { return state_.block[StateLayout::kTeleports]; }
   // Returns the playback rate, where 1 is normal speed.
   double rate() const { return state_.block[StateLayout::kRate]; }
+  // Returns the character's size, where 1 is that of its rig.
+  double scale() const { return state_.scale; }
 
-  // Returns the bytes of the character's StateBlock. A hash of the graph state covers exactly this and arcs().
+  // Returns the bytes of the character's StateBlock. A hash of the graph state covers exactly this, arcs() and scale().
   std::span<const std::byte> block() const { return state_.block.bytes(); }
   std::span<const Arc> arcs() const { return state_.arcs.all(); }
   // Returns the block as it would have been under an earlier hash scheme, for checking the hashes of old logs.

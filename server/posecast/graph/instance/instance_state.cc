@@ -14,6 +14,7 @@ void InstanceState::WriteRecipe(std::vector<Operation>& operations, Workspace& w
   const bool has_corrections = std::ranges::any_of(arcs.all(), &Arc::is_corrected);
   if (has_corrections) workspace.arcs.arcs.assign(arcs.all().begin(), arcs.all().end());
   WriteRecipeInTick({operations, 0, false, has_corrections}, workspace);
+  if (scale != 1) operations.push_back({.kind = Operation::Kind::kResize, .value = static_cast<float>(scale)});
 }
 
 double InstanceState::WriteRecipeInTick(RecipeWriter recipe, Workspace& workspace) const {

@@ -27,7 +27,7 @@ struct InstanceState {
   // Returns the context in which the main program's nodes run. Nodes that only read take their context as const, so
   // one kind of context serves for reading and for writing.
   Context MakeContext(Workspace& workspace) const {
-    return {programs.main(), const_cast<std::byte*>(block.data()), programs.attachments(), workspace};
+    return {programs.main(), const_cast<std::byte*>(block.data()), programs.attachments(), workspace, scale};
   }
 
   // Visits every node that is running, depth first, including those of attached graphs.
@@ -50,6 +50,8 @@ struct InstanceState {
   ProgramSet programs;
   StateBlock block;
   KeptArcs arcs;  // The way round that each joint is being mixed, for the few joints where that matters.
+  // The character's size. Nodes write their recipes at the rig's own size, and one last operation resizes the pose.
+  double scale = 1;
 };
 
 }  // namespace posecast::graph

@@ -30,11 +30,12 @@ void VisitContexts(const InstanceState& state, Workspace& workspace, absl::Funct
   }
 }
 
-// Copies the rate, counters, parameters, layer weights and attached graphs from `old` to `state`. Parameters, layers
-// and slots are matched by name. For a reload, `reloaded` has the new versions of the attached graphs.
+// Copies the scale, rate, counters, parameters, layer weights and attached graphs from `old` to `state`. Parameters,
+// layers and slots are matched by name. For a reload, `reloaded` has the new versions of the attached graphs.
 void CopySettings(const InstanceState& old, const Catalog* reloaded, bool has_same_skeleton, InstanceState& state) {
   const Program& old_program = old.programs.main();
   const Program& program = state.programs.main();
+  state.scale = old.scale;
   state.block[StateLayout::kRate] = old.block[StateLayout::kRate];
   state.block[StateLayout::kTick] = old.block[StateLayout::kTick];
   state.block[StateLayout::kTeleports] = old.block[StateLayout::kTeleports];

@@ -142,7 +142,11 @@ Value GetParameter(const Instance& instance, const Parameter& parameter, NameOfI
 
 CharacterState ReportState(const Instance& instance, Workspace& workspace, NameOfId name_of_id) {
   const InstanceState& state = instance.state();
-  CharacterState report{.graph = instance.program().name, .placement = instance.placement(), .rate = instance.rate()};
+  CharacterState report{.graph = instance.program().name,
+                        .placement = instance.placement(),
+                        .rate = instance.rate(),
+                        .scale = instance.scale(),
+                        .rig = instance.program().rig->info.name};
   for (const Parameter& parameter : instance.program().parameters)
     report.parameters.push_back({parameter.info.name, GetParameter(instance, parameter, name_of_id)});
   state.VisitRunningNodes(workspace, [&](const Node& node, Context& context, const Branch& branch) {

@@ -97,6 +97,22 @@ absl::Status SetPlaybackRate::Apply(const CommandTarget& target) const {
   return absl::OkStatus();
 }
 
+absl::StatusOr<double> CheckScale(double scale) {
+  if (scale >= kMinCharacterScale && scale <= kMaxCharacterScale) return scale;
+  return absl::InvalidArgumentError(
+      fmt::format("a character's scale must be from {} to {}, not {}", kMinCharacterScale, kMaxCharacterScale, scale));
+}
+
+absl::StatusOr<Resize> Resize::Resolve(const SetScale& set, const Program& /*program*/, const Catalog& /*catalog*/) {
+  POSECAST_ASSIGN(const double scale, CheckScale(set.scale));
+  return Resize{scale};
+}
+
+absl::Status Resize::Apply(const CommandTarget& target) const {
+  target.state.scale = scale;
+  return absl::OkStatus();
+}
+
 absl::StatusOr<EnterState> EnterState::Resolve(const Play& play, const Program& /*program*/,
                                                const Catalog& /*catalog*/) {
   POSECAST_TRY(CheckFade(play.duration));
@@ -132,7 +148,7 @@ absl::Status EnterState::Apply(const CommandTarget& target) const {
 absl::StatusOr<FillSlot> FillSlot::Resolve(const Attach& attach, const Program& program, const Catalog& catalog) {
   POSECAST_TRY(CheckFade(attach.duration));
   POSECAST_ASSIGN(const size_t index, FindSlot(attach.slot, program));
-  POSECAST_ASSIGN(const Program* found, catalog.Find(attach.graph, attach.variation));
+  POSECAST_ASSIGN(const Program* found, catalog.Find(attach, program));
   if (!SameSkeleton(found->rig->skeleton(), program.rig->skeleton())) {
     return absl::InvalidArgumentError(fmt::format("graph {} is for another skeleton", Quoted(attach.graph)));
   }
@@ -213,7 +229,7 @@ absl::Status OverrideLayerWeight::Apply(const CommandTarget& target) const {
 absl::StatusOr<ChangeProgram> ChangeProgram::Resolve(const ChangeGraph& change, const Program& current,
                                                      const Catalog& catalog) {
   POSECAST_TRY(CheckFade(change.duration));
-  POSECAST_ASSIGN(const Program* next, catalog.Find(change.graph, change.variation));
+  POSECAST_ASSIGN(const Program* next, catalog.Find(change, current));
   if (change.duration > 0 && !SameSkeleton(next->rig->skeleton(), current.rig->skeleton())) {
     return absl::InvalidArgumentError(
         fmt::format("graph {} is for another skeleton, so there can be no fade to it", Quoted(change.graph)));

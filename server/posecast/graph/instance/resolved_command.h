@@ -79,6 +79,15 @@ struct SetPlaybackRate {
   double rate;
 };
 
+// Sets the character's size.
+struct Resize {
+  static absl::StatusOr<Resize> Resolve(const SetScale& set, const Program& program, const Catalog& catalog);
+  static bool depends_on_state() { return false; }
+  absl::Status Apply(const CommandTarget& target) const;
+
+  double scale;
+};
+
 // Makes a state machine enter a state. The names are not looked up until Apply, since the machine must be running at
 // that moment.
 struct EnterState {
@@ -145,7 +154,7 @@ template <CommandHandler... Handlers>
 using HandlerVariant = std::variant<Handlers...>;
 
 // A command that has been resolved, and is waiting for the tick. This is the only list of the graph's handlers.
-using ResolvedCommand = HandlerVariant<SetCells, MoveCharacter, SetPlaybackRate, EnterState, FillSlot,
+using ResolvedCommand = HandlerVariant<SetCells, MoveCharacter, SetPlaybackRate, Resize, EnterState, FillSlot,
                                        OverrideLayerWeight, ChangeProgram, ControlPlayer>;
 
 // Counts the variant's alternatives that resolve a command of type `C`.
@@ -171,6 +180,8 @@ absl::StatusOr<ResolvedCommand> Resolve(const Command& command, const Program& p
 absl::StatusOr<SetCells> Resolve(const SetParameter& set, const Program& program);
 // Checks that a placement is within the limits, and returns it with its rotation normalized.
 absl::StatusOr<Placement> Resolve(const Placement& placement);
+// Returns `scale` if a character may have that size.
+absl::StatusOr<double> CheckScale(double scale);
 
 // Returns whether applying the command can still fail, depending on the state that it finds.
 inline bool DependsOnState(const ResolvedCommand& command) {

@@ -28,6 +28,7 @@ uint64_t HashOfLayout(const StateLayout& layout) {
 void WriteProgramName(const Program& program, v1::SavedProgram& out) {
   program.player != nullptr ? out.set_rig(program.name) : out.set_graph(program.name);
   out.set_variation(program.variation);
+  out.set_body(program.body);
   out.set_assets(program.assets);
   out.set_edition(program.edition);
   out.set_import_revision(kImportRevision);
@@ -56,15 +57,18 @@ void WriteFields(const Program& program, const std::byte* fields, FieldKeys keys
 // Finds the version of a program that a snapshot was made with: in the catalog, or else among the earlier versions.
 absl::StatusOr<std::shared_ptr<const Program>> FindSavedProgram(const v1::SavedProgram& message,
                                                                 const Catalog& catalog) {
-  absl::StatusOr<const Program*> own =
-      message.has_rig() ? catalog.FindPlayer(message.rig()) : catalog.Find(message.graph(), message.variation());
+  absl::StatusOr<const Program*> own = message.has_rig()
+                                           ? catalog.FindPlayer(message.rig())
+                                           : catalog.Find(message.graph(), message.variation(), message.body());
   if (own.ok() && (*own)->assets == message.assets()) return (*own)->shared_from_this();
 
-  const uint64_t id =
-      message.has_rig() ? Program::IdOfPlayer(message.rig()) : Program::IdOf(message.graph(), message.variation());
+  const uint64_t id = message.has_rig() ? Program::IdOfPlayer(message.rig())
+                                        : Program::IdOf(message.graph(), message.variation(), message.body());
   const Archive& archive = catalog.archive();
   if (auto earlier = archive.Find(id, message.assets())) return earlier;
   if (const std::shared_ptr<const Catalog> recalled = archive.RecallEdition(message.edition())) {
+    // A graph on another rig enters the archive only when it is asked for.
+    if (!message.body().empty()) recalled->Find(message.graph(), message.variation(), message.body()).IgnoreError();
     if (auto earlier = archive.Find(id, message.assets())) return earlier;
   }
   POSECAST_TRY(own.status());
@@ -280,7 +284,8 @@ Operation Read(const v1::SavedOperation& message) {
 }
 
 void WriteSnapshot(const Instance& instance, FieldKeys keys, v1::SavedInstance& out) {
-  const auto& [programs, block, arcs] = instance.state();
+  const auto& [programs, block, arcs, scale] = instance.state();
+  if (scale != 1) out.set_scale(scale);
   WriteFields(programs.main(), block.data(), keys, *out.mutable_main());
   for (size_t slot = 0; slot < programs.attachments().size(); ++slot) {
     const Attachment& attached = programs.attachments()[slot];
@@ -300,6 +305,7 @@ void WriteSnapshot(const Instance& instance, FieldKeys keys, v1::SavedInstance& 
 absl::StatusOr<Instance> ReadSnapshot(const v1::SavedInstance& message, const Catalog& catalog, Workspace& workspace) {
   POSECAST_ASSIGN(const std::shared_ptr<const Program> program, FindSavedProgram(message.main(), catalog));
   InstanceState state(*program, {}, 0);
+  POSECAST_ASSIGN(state.scale, CheckScale(message.has_scale() ? message.scale() : 1));
   POSECAST_TRY(ReadFields(message.main(), *program, state.block.data()));
   POSECAST_TRY(ReadAttached(message, catalog, state));
   POSECAST_TRY(ReadRetired(message, catalog, state.programs));

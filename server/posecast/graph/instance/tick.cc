@@ -117,7 +117,7 @@ Motion RunTick(InstanceState& state, const ResolvedCommands& commands, double se
   ExpireTriggers(state, branch.seconds);
   if (workspace.arcs.may_flip || !workspace.arcs.arcs.empty()) UpdateWorkspaceArcs(state, branch.seconds, workspace);
   EndTick(state, workspace);
-  return motion;
+  return {motion.x * state.scale, motion.z * state.scale, motion.turn, motion.y * state.scale};
 }
 
 void EndOpenWindows(const InstanceState& state, Workspace& workspace) {

@@ -33,6 +33,7 @@ inline Digest DigestOf(const graph::Instance& instance, const Traits& traits,
   digest.Add(traits);
   if (scheme >= graph::HashScheme::kWithWeapons && !instance.arcs().empty())
     digest.AddBytes(std::as_bytes(instance.arcs()));
+  if (instance.scale() != 1) digest.Add(instance.scale());
   return digest;
 }
 

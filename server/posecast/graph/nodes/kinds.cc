@@ -36,6 +36,8 @@ NodePointer CompileKind(const v1::Node& message, const NodeCompiler& compiler) {
       return CompileNode(message.look_at(), compiler);
     case v1::Node::kTransform:
       return CompileNode(message.transform(), compiler);
+    case v1::Node::kMorphs:
+      return CompileNode(message.morphs(), compiler);
     case v1::Node::kRest:
     case v1::Node::KIND_NOT_SET:
       break;

@@ -30,6 +30,7 @@ NodePointer CompileNode(const v1::InputNode& message, const NodeCompiler& compil
 NodePointer CompileNode(const v1::FeetNode& message, const NodeCompiler& compiler);
 NodePointer CompileNode(const v1::LookAtNode& message, const NodeCompiler& compiler);
 NodePointer CompileNode(const v1::TransformNode& message, const NodeCompiler& compiler);
+NodePointer CompileNode(const v1::MorphsNode& message, const NodeCompiler& compiler);
 
 // Returns a node that shows the rest pose.
 NodePointer MakeRest();

@@ -41,7 +41,7 @@ uint16_t FindMask(const std::string& name, const Source& where, const NodeCompil
   const GraphSource& graph = compiler.scope().graph();
   if (const auto own = graph.message->masks().find(name); own != graph.message->masks().end()) {
     return UseMask(&own->second, compiler, [&] {
-      return ReadMask(compiler.rig().skeleton(), own->second, graph.source["masks"][name], compiler.diagnostics());
+      return ReadMask(compiler.rig(), own->second, graph.source["masks"][name], compiler.diagnostics());
     });
   }
   if (const auto rigs = compiler.rig().masks.find(name); rigs != compiler.rig().masks.end()) {

@@ -86,8 +86,14 @@ struct Attachment {
 // owns nothing, and is valid until the character's StateBlock is laid out again or resized.
 class Context {
  public:
-  Context(const Program& program, std::byte* block, std::span<const Attachment> attachments, Workspace& workspace)
-      : program_(&program), block_(block), fields_(block), attachments_(attachments), workspace_(&workspace) {}
+  Context(const Program& program, std::byte* block, std::span<const Attachment> attachments, Workspace& workspace,
+          double scale)
+      : program_(&program),
+        block_(block),
+        fields_(block),
+        attachments_(attachments),
+        workspace_(&workspace),
+        scale_(scale) {}
 
   // Returns one of this program's fields.
   template <typename T>
@@ -103,6 +109,8 @@ class Context {
   const std::byte* fields() const { return fields_; }
   const Program& program() const { return *program_; }
   const Placement& placement() const { return StateLayout::kPlacement.In(block_); }
+  // Returns the character's size. Recipes and root motion are at the rig's own size, so divide real metres by this.
+  double scale() const { return scale_; }
   // Returns how many ticks have passed since the character was spawned.
   uint64_t tick() const { return StateLayout::kTick.In(block_); }
   // Returns the time by which the whole character advances on this tick, whatever the speed of a branch.
@@ -137,7 +145,7 @@ class Context {
   Context Enter(size_t slot, uint32_t slot_origin) const {
     POSECAST_ASSERT(attachment(slot) != nullptr);
     const Attachment& attached = attachments_[slot];
-    Context inner(*attached.program, block_, {}, *workspace_);
+    Context inner(*attached.program, block_, {}, *workspace_, scale_);
     inner.fields_ += attached.offset;
     inner.library_ = static_cast<uint8_t>(slot + 1);
     inner.first_value_ = attached.first_value;
@@ -168,6 +176,7 @@ class Context {
   std::byte* fields_;  // The start of this program's fields in that block.
   std::span<const Attachment> attachments_;
   Workspace* workspace_;
+  double scale_;
   uint32_t first_value_ = 0;
   uint32_t first_origin_ = 0;       // The character-wide origin of this program's origin 0.
   uint32_t origin_step_ = 1 << 16;  // The gap between this program's origins once they are made character-wide.

@@ -9,6 +9,7 @@
 
 #include "posecast/base/assert.h"
 #include "posecast/diagnostics/names.h"
+#include "posecast/import/bake/bake_morphs.h"
 #include "posecast/import/bake/heading.h"
 #include "posecast/import/model/pose_error.h"
 #include "posecast/rig/portable_math.h"
@@ -194,7 +195,9 @@ class Baker {
            (clip_.loop_start > 0 && (is_steady || options_.closing_seconds > source_.loop_seconds()));
   }
 
-  std::shared_ptr<const Clip> MakeClip() const { return std::make_shared<const Clip>(skeleton_, times_, poses_); }
+  std::shared_ptr<const Clip> MakeClip(MorphKeys morph_keys) const {
+    return std::make_shared<const Clip>(skeleton_, times_, poses_, 0, std::move(morph_keys));
+  }
   RootTrack MakeRootTrack() const { return {{times_.begin(), times_.end()}, root_motions_}; }
 
   // Returns the clip's worst error, in metres. It reads the stored keys back, so that rounding and every other change
@@ -307,7 +310,9 @@ class Baker {
 
 absl::StatusOr<BakedClip> Bake(const Skeleton& skeleton, const ModelClip& source, const BakeOptions& options) {
   Baker baker(skeleton, source, options);
-  if (!baker.ChooseKeys()) {
+  const double closing_seconds = std::min<double>(options.closing_seconds, source.duration - source.loop_start);
+  std::optional<MorphKeys> morph_keys = BakeMorphs(skeleton, source, closing_seconds, kMaxJointKeysInClip);
+  if (!morph_keys || !baker.ChooseKeys()) {
     return absl::InvalidArgumentError(
         fmt::format("clip {} needs more than the limit of {} keys times joints; cut it up", Quoted(source.name),
                     kMaxJointKeysInClip));
@@ -316,7 +321,7 @@ absl::StatusOr<BakedClip> Bake(const Skeleton& skeleton, const ModelClip& source
     return absl::InvalidArgumentError(
         fmt::format("clip {} has a position or a scale that is over {:g}", Quoted(source.name), kMaxDistance));
   baker.RemoveNoise();
-  RigClip clip{.name = source.name, .keys = baker.MakeClip()};
+  RigClip clip{.name = source.name, .keys = baker.MakeClip(*std::move(morph_keys))};
   if (options.root) clip.root = baker.MakeRootTrack();
   clip.error = baker.MeasureError(*clip.keys);
   clip.loop_start = source.loop_start;

@@ -84,7 +84,8 @@ void BodyTransfer::FindCounterparts() {
     if (counterparts_[joint] != kNoJoint) continue;
     if (from.IsAbove(joint, pairing_.source.hips)) {
       counterparts_[joint] = pairing_.root;
-    } else if (const std::optional<int> namesake = to.Find(from[joint].name); namesake && !pairing_.map.Find(*namesake)) {
+    } else if (const std::optional<int> namesake = to.Find(from[joint].name);
+               namesake && !pairing_.map.Find(*namesake)) {
       counterparts_[joint] = *namesake;
     }
   }
@@ -96,7 +97,9 @@ int BodyTransfer::Carrier(int joint) const {
 }
 
 double BodyTransfer::BoneRatio(int carrier) const {
-  const auto length = [](const Figure& figure, int a, int b) { return glm::distance(figure.rest[a][3], figure.rest[b][3]); };
+  const auto length = [](const Figure& figure, int a, int b) {
+    return glm::distance(figure.rest[a][3], figure.rest[b][3]);
+  };
   // The longest bone that starts or ends at the carrier is the least affected by where each rigger put the joints.
   double longest = 0;
   double ratio = 1;
@@ -105,7 +108,8 @@ double BodyTransfer::BoneRatio(int carrier) const {
     if (counterparts_[joint] == kNoJoint || parent == kNoJoint) continue;
     const int above = Carrier(parent);
     const double own = length(source_, above, joint) * (joint == carrier ? 0.5 : 1);
-    if ((above != carrier && joint != carrier) || own <= longest || counterparts_[above] == counterparts_[joint]) continue;
+    if ((above != carrier && joint != carrier) || own <= longest || counterparts_[above] == counterparts_[joint])
+      continue;
     longest = own;
     ratio = length(target_, counterparts_[above], counterparts_[joint]) / length(source_, above, joint);
   }
@@ -117,7 +121,8 @@ std::map<int, BodyTransfer::Stretch> BodyTransfer::FleshStretches() const {
   // nearest joint above it that has a hitbox.
   std::map<int, std::pair<Bounds, Bounds>> bounds;
   std::map<int, int> first_carrier;
-  for (const Hitbox& hitbox : source_.rig.info.hitboxes) first_carrier.emplace(counterparts_[Carrier(hitbox.joint)], Carrier(hitbox.joint));
+  for (const Hitbox& hitbox : source_.rig.info.hitboxes)
+    first_carrier.emplace(counterparts_[Carrier(hitbox.joint)], Carrier(hitbox.joint));
   const auto add_flesh = [](const Figure& figure, std::span<const glm::dvec3> flesh, int joint, Bounds& to) {
     const glm::dmat4 into_joint = glm::inverse(figure.rest[joint]);
     for (const glm::dvec3& point : flesh) to.Add(figure.frames[joint] * glm::dvec3(into_joint * glm::dvec4(point, 1)));
@@ -136,7 +141,8 @@ std::map<int, BodyTransfer::Stretch> BodyTransfer::FleshStretches() const {
       add_flesh(source_, source_skin.body[joint], first_carrier[owner], bounds[owner].first);
   }
   for (int joint = 0; joint < std::ssize(target_skin.body); ++joint) {
-    if (const int owner = owner_of(joint); owner != kNoJoint) add_flesh(target_, target_skin.body[joint], owner, bounds[owner].second);
+    if (const int owner = owner_of(joint); owner != kNoJoint)
+      add_flesh(target_, target_skin.body[joint], owner, bounds[owner].second);
   }
 
   std::map<int, Stretch> stretches;
@@ -152,8 +158,8 @@ std::map<int, BodyTransfer::Stretch> BodyTransfer::FleshStretches() const {
 Transform BodyTransfer::Carry(int joint, const Transform& offset, const Stretch& stretch) const {
   const int carrier = Carrier(joint);
   const int counterpart = counterparts_[carrier];
-  const glm::dmat4 in_t_pose =
-      glm::dmat4(source_.frames[carrier]) * glm::inverse(source_.rest[carrier]) * source_.rest[joint] * glm::dmat4(ToMatrix(offset));
+  const glm::dmat4 in_t_pose = glm::dmat4(source_.frames[carrier]) * glm::inverse(source_.rest[carrier]) *
+                               source_.rest[joint] * glm::dmat4(ToMatrix(offset));
   const glm::dmat3 into_joint = glm::inverse(target_.frames[counterpart]);
   return {into_joint * stretch(in_t_pose[3]), RotationOf(into_joint * glm::dmat3(in_t_pose))};
 }
@@ -170,6 +176,10 @@ void BodyTransfer::WriteMasks(v1::Rig& message) const {
       const bool has_source = link.source != kNoJoint && link.source < source_.rig.skeleton().size();
       weights[to[link.joint].name] = has_source ? mask[link.source] : double{weights[to[link.anchor].name]};
     }
+    for (size_t i = 0; i < mask.morph_weights().size(); ++i) {
+      const std::string& morph = source_.rig.skeleton().morphs()[i].name;
+      if (to.FindMorph(morph)) weights[morph] = mask.morph_weights()[i];
+    }
   }
 }
 
@@ -178,7 +188,8 @@ void BodyTransfer::WriteHitboxes(v1::Rig& message) const {
   for (const Hitbox& hitbox : source_.rig.info.hitboxes) {
     const int joint = counterparts_[Carrier(hitbox.joint)];
     const auto fitted = stretches.find(joint);
-    const Stretch stretch = fitted != stretches.end() ? fitted->second : Stretch{glm::dvec3(BoneRatio(Carrier(hitbox.joint)))};
+    const Stretch stretch =
+        fitted != stretches.end() ? fitted->second : Stretch{glm::dvec3(BoneRatio(Carrier(hitbox.joint)))};
 
     // Each of the shape's axes is carried over as a vector, to see how much it grows.
     Hitbox shape{.offset = Carry(hitbox.joint, hitbox.offset, stretch)};
@@ -192,7 +203,8 @@ void BodyTransfer::WriteHitboxes(v1::Rig& message) const {
     shape.radius = hitbox.radius * (is_capsule ? (growth.x + growth.z) / 2 : (growth.x + growth.y + growth.z) / 3);
     shape.half_extents = hitbox.half_extents * growth;
     // A capsule keeps its whole length in proportion, however its radius changes.
-    if (is_capsule) shape.half_extents.y = std::max(shape.half_extents.y + hitbox.radius * growth.y - shape.radius, 0.0f);
+    if (is_capsule)
+      shape.half_extents.y = std::max(shape.half_extents.y + hitbox.radius * growth.y - shape.radius, 0.0f);
 
     v1::Hitbox& out = (*message.mutable_hitboxes())[hitbox.name];
     out.set_joint(target_.rig.skeleton()[joint].name);
@@ -210,7 +222,8 @@ void BodyTransfer::Write(v1::Rig& message) const {
   if (!source_.rig.is_prop) WriteHitboxes(message);
   for (const Socket& socket : source_.rig.info.sockets) {
     const int joint = counterparts_[Carrier(socket.joint)];
-    const Transform offset = units_[joint].ToMetres(Carry(socket.joint, socket.offset, {glm::dvec3(BoneRatio(Carrier(socket.joint)))}));
+    const Transform offset =
+        units_[joint].ToMetres(Carry(socket.joint, socket.offset, {glm::dvec3(BoneRatio(Carrier(socket.joint)))}));
     v1::Socket& out = (*message.mutable_sockets())[socket.name];
     out.set_joint(target_.rig.skeleton()[joint].name);
     out.clear_position();

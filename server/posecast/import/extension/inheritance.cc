@@ -30,6 +30,7 @@ std::string AddRootJoint(Model& model) {
   model.skeleton = Skeleton(std::move(joints));
   ++model.default_root;
   for (Binding& binding : model.bindings) binding.joint += binding.joint != kNoJoint ? 1 : 0;
+  for (Morph& morph : model.morphs) morph.joint += morph.joint != kNoJoint ? 1 : 0;
   if (!model.humanoid_names.empty()) model.humanoid_names.emplace(model.humanoid_names.begin());
   for (ModelClip& clip : model.clips) {
     for (int& joint : clip.joints) ++joint;
@@ -44,7 +45,8 @@ std::string AddRootJoint(Model& model) {
 // Returns the joint of `model` that is to carry root motion as the base's `root` does. If the base has a root above its
 // hips, the model needs one too, or its character would sway with the hips.
 std::string ChooseRootJoint(const BodyPairing& pairing, int root, Model& model) {
-  if (!pairing.source.skeleton.skeleton().IsAbove(root, pairing.source.hips)) return model.skeleton[pairing.target.hips].name;
+  if (!pairing.source.skeleton.skeleton().IsAbove(root, pairing.source.hips))
+    return model.skeleton[pairing.target.hips].name;
   if (pairing.root != kNoJoint) return model.skeleton[pairing.root].name;
   int top = pairing.target.hips;
   while (model.skeleton[top].parent != kNoJoint) top = model.skeleton[top].parent;
@@ -126,8 +128,12 @@ bool MoveOntoModel(RigDraft& base, const std::filesystem::path& base_file, RigDr
 
   Model body{.skeleton = rig.model.skeleton, .bindings = rig.model.bindings, .mesh = rig.model.mesh};
   ChangeSpace(change, body);
-  const BodyTransfer transfer(*built_base, {.info = {.skeleton = body.skeleton, .bindings = body.bindings}, .mesh = std::move(body.mesh)},
-                              *match, rig.message.shape_units() == v1::SHAPE_UNITS_JOINT);
+  const BodyTransfer transfer(
+      *built_base,
+      {.info = {.skeleton = Skeleton({body.skeleton.joints().begin(), body.skeleton.joints().end()}, rig.model.morphs),
+                .bindings = body.bindings},
+       .mesh = std::move(body.mesh)},
+      *match, rig.message.shape_units() == v1::SHAPE_UNITS_JOINT);
   ForgetModel(base.message);
   ScaleTravel(match->pairing().scale() * change.scale, base.message);
   transfer.Write(base.message);
@@ -145,7 +151,8 @@ void InheritSettings(const RigDraft& base, RigDraft& rig) {
   Overlay(own, written, rig.message, rig.source);
   InheritEntries("masks", base.message.masks(), base.source, written, *rig.message.mutable_masks(), rig.source);
   InheritEntries("sockets", base.message.sockets(), base.source, written, *rig.message.mutable_sockets(), rig.source);
-  InheritEntries("hitboxes", base.message.hitboxes(), base.source, written, *rig.message.mutable_hitboxes(), rig.source);
+  InheritEntries("hitboxes", base.message.hitboxes(), base.source, written, *rig.message.mutable_hitboxes(),
+                 rig.source);
   InheritEntries("cues", base.message.cues(), base.source, written, *rig.message.mutable_cues(), rig.source);
   InheritEntries("clips", base.message.clips(), base.source, written, *rig.message.mutable_clips(), rig.source);
   for (const auto& [name, changes] : own.clips()) {

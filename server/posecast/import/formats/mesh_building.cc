@@ -7,7 +7,10 @@
 
 namespace posecast {
 
-bool IsPngOrJpeg(std::string_view bytes) { return bytes.starts_with("\x89PNG") || bytes.starts_with("\xff\xd8\xff"); }
+bool IsImageFile(std::string_view bytes) {
+  return bytes.starts_with("\x89PNG") || bytes.starts_with("\xff\xd8\xff") ||
+         (bytes.starts_with("RIFF") && bytes.size() > 12 && bytes.substr(8, 4) == "WEBP");
+}
 
 uint32_t FindOrAddTexture(const std::string& file, Mesh& mesh) {
   const size_t index = std::ranges::find(mesh.textures, file) - mesh.textures.begin();

@@ -12,9 +12,9 @@ namespace posecast {
 // The limit on the vertices of all of a model's meshes together.
 inline constexpr size_t kMaxVertices = 4'000'000;
 
-// Whether the bytes start as a PNG or JPEG file does. Textures go to every client, so a model must not be able to pass
-// off another file as one.
-bool IsPngOrJpeg(std::string_view bytes);
+// Whether the bytes start as a PNG, JPEG or WebP file does. Textures go to every client, so a model must not be able to
+// pass off another file as one.
+bool IsImageFile(std::string_view bytes);
 
 // Returns the index in `mesh` of the texture whose image bytes are `file`, adding the texture if it is new.
 uint32_t FindOrAddTexture(const std::string& file, Mesh& mesh);

@@ -180,7 +180,11 @@ class PoseMirror {
 
 }  // namespace
 
-ModelClip Mirrored(const Skeleton& skeleton, ModelClip clip) {
+ModelClip Mirrored(const Skeleton& skeleton, std::span<const Morph> morphs, ModelClip clip) {
+  for (MorphTrack& track : clip.morph_tracks) {
+    const std::string twin = WithSidesSwapped(track.morph);
+    if (std::ranges::count(morphs, twin, &Morph::name) > 0) track.morph = twin;
+  }
   const auto mirror = std::make_shared<const PoseMirror>(skeleton, clip);
   clip.sample = [mirror, inner = std::move(clip.sample)](double time, StepSide side, std::span<Transform> pose) {
     inner(time, side, pose);

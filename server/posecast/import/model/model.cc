@@ -54,6 +54,11 @@ void Curve::Apply(double time, StepSide side, Transform& transform) const {
   }
 }
 
+bool MorphTrack::Leaves(float rest, double duration) const {
+  const auto differs = [&](double time) { return std::abs(weight(time, StepSide::kAfter) - rest) > 1e-5; };
+  return differs(0) || differs(duration) || std::ranges::any_of(times, differs);
+}
+
 void FirstKeyFinder::Add(double first, double last, bool is_constant) {
   if (last == first && is_constant) return;
   // Exporters key a constant channel from 0, wherever the clip is on the timeline.

@@ -51,6 +51,16 @@ class FirstKeyFinder {
   double last_constant_ = -HUGE_VAL;  // The latest key of the constant channels that start at 0.
 };
 
+// Animates the weight of one morph target.
+struct MorphTrack {
+  // Whether the weight is other than `rest` at any key, or at either end of a clip that lasts `duration` seconds.
+  bool Leaves(float rest, double duration) const;
+
+  std::string morph;         // The morph target's name.
+  std::vector<float> times;  // The times at which the weight may step or turn a corner, ascending.
+  std::function<double(double time, StepSide side)> weight;
+};
+
 // A clip as a function from time to pose. Each edit, such as a cut or a change of skeleton, wraps that function, so the
 // source is resampled only once, when the clip is baked.
 struct ModelClip {
@@ -65,11 +75,12 @@ struct ModelClip {
   double frame_rate = 0;  // Frames a second, or 0 if the clip's file gives no rate.
   // The time of the clip's earliest key in its file, from which a loop runs. It is 0, or else less than the duration.
   float loop_start = 0;
-  std::vector<float> times;  // The times at which the motion may step or turn a corner, ascending.
-  std::vector<int> joints;   // The joints that have channels, ascending.
+  std::vector<float> times;    // The times at which the motion may step or turn a corner, ascending.
+  std::vector<int> joints;     // The joints that have channels, ascending.
   bool is_retargeted = false;  // Whether the clip was made for another skeleton.
   // Writes the local transform of every joint into `pose`. The function owns everything that it reads.
   std::function<void(double time, StepSide side, std::span<Transform> pose)> sample;
+  std::vector<MorphTrack> morph_tracks;
 };
 
 // A skeleton with its clips and its mesh, as a format's reader returns them.
@@ -79,6 +90,7 @@ struct Model {
   std::vector<ModelClip> clips;   // The clips have unique names.
   std::vector<Binding> bindings;  // What ties the mesh's vertices to the joints.
   Mesh mesh;
+  std::vector<Morph> morphs;  // The morph targets, with unique names. The rig's skeleton gets them when it is built.
 
   // The buffers and textures that the model names, even if missing.
   std::vector<std::filesystem::path> other_files;
@@ -91,8 +103,8 @@ struct Model {
   std::vector<Retargeting> retargetings;  // The joint maps of the clips that have been added from other skeletons.
   std::map<std::string, int, std::less<>> joint_aliases;  // See Rig::joint_aliases.
 
-  // The nodes below the joints of a file without a skin, which may be joints that no clip happens to move. Their indices
-  // follow the skeleton's.
+  // The nodes below the joints of a file without a skin, which may be joints that no clip happens to move. Their
+  // indices follow the skeleton's.
   std::vector<Joint> other_nodes;
   // The name of each joint, and then of each other node, in the file's own map of a humanoid. Only VRM files have one.
   std::vector<std::string> humanoid_names;

@@ -28,15 +28,15 @@ class JointConverter {
   }
 
   void Convert(bool is_root, Transform& joint) const {
-      auto& [translation, rotation, scale] = joint;
-      if (mirrors()) rotation = {rotation.w, rotation.x, -rotation.y, -rotation.z};
-      if (is_root) {
-        translation = change_.axes * glm::dvec3(translation) * change_.scale;
-        rotation = rotation_ * glm::dquat(rotation);
-        scale = glm::dvec3(scale) * (change_.scale * change_.joint_scale);
-      } else {
-        translation = glm::dvec3(translation) * glm::dvec3(x_sign_, 1, 1) / change_.joint_scale;
-      }
+    auto& [translation, rotation, scale] = joint;
+    if (mirrors()) rotation = {rotation.w, rotation.x, -rotation.y, -rotation.z};
+    if (is_root) {
+      translation = change_.axes * glm::dvec3(translation) * change_.scale;
+      rotation = rotation_ * glm::dquat(rotation);
+      scale = glm::dvec3(scale) * (change_.scale * change_.joint_scale);
+    } else {
+      translation = glm::dvec3(translation) * glm::dvec3(x_sign_, 1, 1) / change_.joint_scale;
+    }
   }
 
  private:
@@ -51,6 +51,12 @@ void Mirror(MeshPart& part) {
   for (Vertex& vertex : part.vertices) {
     vertex.position.x = -vertex.position.x;
     vertex.normal.x = -vertex.normal.x;
+  }
+  for (MorphShape& shape : part.shapes) {
+    for (MorphShape::Offset& offset : shape.offsets) {
+      offset.position.x = -offset.position.x;
+      offset.normal.x = -offset.normal.x;
+    }
   }
   for (size_t at = 0; at < part.indices.size(); at += 3) std::swap(part.indices[at + 1], part.indices[at + 2]);
 }

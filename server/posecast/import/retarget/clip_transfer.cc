@@ -69,6 +69,7 @@ class ClipTransfer {
     ModelClip made = ModelClip::Of(clip_.name, clip_.duration, target_.skeleton.skeleton(), MakeCurves());
     made.frame_rate = clip_.frame_rate;
     made.loop_start = clip_.loop_start;
+    made.morph_tracks = clip_.morph_tracks;
     made.is_retargeted = true;
     return made;
   }

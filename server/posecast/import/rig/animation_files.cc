@@ -33,21 +33,50 @@ void NameClipsAfterFile(const std::filesystem::path& file, Model& model, std::se
   }
 }
 
-// Reads a file of clips, and leaves out those that have no channels.
-absl::StatusOr<Model> ReadClipFile(const std::filesystem::path& file, const ModelAccess& access, ReadCallback on_read) {
+// Whether the clip changes the weight of any of the model's morph targets as it plays.
+bool AnimatesMorphs(const ModelClip& clip, const Model& model) {
+  return std::ranges::any_of(clip.morph_tracks, [&](const MorphTrack& track) {
+    return std::ranges::count(model.morphs, track.morph, &Morph::name) > 0 &&
+           track.Leaves(static_cast<float>(track.weight(0, StepSide::kAfter)), clip.duration);
+  });
+}
+
+// Returns the clips of `other` as clips of the model. Those that only animate morph targets need no skeleton, and come
+// last.
+std::vector<ModelClip> AdaptClips(Model other, const std::filesystem::path& file, const Source& where, Model& model,
+                                  ClipAdapter& adapter) {
+  std::vector<ModelClip> faces;
+  for (const ModelClip& clip : other.clips) {
+    if (!clip.joints.empty()) continue;
+    ModelClip& face = faces.emplace_back(clip);
+    face.sample = ModelClip::Of("", 0, model.skeleton, {}).sample;
+  }
+  std::erase_if(other.clips, [](const ModelClip& clip) { return clip.joints.empty(); });
+  model.differs_from_revision_1 |= other.differs_from_revision_1 || !faces.empty();
+  std::vector<ModelClip> clips =
+      other.clips.empty() ? std::vector<ModelClip>() : adapter.Adapt(std::move(other), file, where);
+  std::ranges::move(faces, std::back_inserter(clips));
+  return clips;
+}
+
+// Reads a file of clips for `model`, and leaves out those that animate nothing.
+absl::StatusOr<Model> ReadClipFile(const std::filesystem::path& file, const Model& model, const ModelAccess& access,
+                                   ReadCallback on_read) {
   POSECAST_TRY(on_read(file));
   POSECAST_ASSIGN(Model other, ReadModel(file, ModelParts::kAnimation, access));
   for (const std::filesystem::path& other_file : other.other_files) POSECAST_TRY(on_read(other_file));
   // Mixamo's files have an empty take beside the real one.
-  std::erase_if(other.clips, [](const ModelClip& clip) { return clip.joints.empty(); });
+  std::erase_if(other.clips,
+                [&](const ModelClip& clip) { return clip.joints.empty() && !AnimatesMorphs(clip, model); });
   if (other.clips.empty()) other.warnings.emplace_back("it has no animation");
   return other;
 }
 
 // Adds the `clips` of one file to the model, and their origins to `origins`. `names` holds the clip names that are
 // taken.
-void AddClipsOfFile(const v1::Rig& message, const std::filesystem::path& file, std::vector<ModelClip> clips, Model& model,
-                    std::vector<ClipOrigin>& origins, std::set<std::string>& names, std::vector<std::string>& warnings) {
+void AddClipsOfFile(const v1::Rig& message, const std::filesystem::path& file, std::vector<ModelClip> clips,
+                    Model& model, std::vector<ClipOrigin>& origins, std::set<std::string>& names,
+                    std::vector<std::string>& warnings) {
   for (size_t i = 0; i < clips.size(); ++i) {
     const std::string take = clips[i].name;
     const std::string wanted = IsDefaultTakeName(take) ? ClipNameFromFile(file) : take;
@@ -71,8 +100,8 @@ std::string ClipNameFromFile(const std::filesystem::path& file) {
 }
 
 std::vector<ClipOrigin> AddAnimations(const v1::Rig& message, const Source& source,
-                                      const std::filesystem::path& rig_file, Model& model, ClipAdapter& adapter, const ModelAccess& access,
-                                      ReadCallback on_read, Diagnostics& diagnostics) {
+                                      const std::filesystem::path& rig_file, Model& model, ClipAdapter& adapter,
+                                      const ModelAccess& access, ReadCallback on_read, Diagnostics& diagnostics) {
   std::set<std::string> names;
   std::vector<ClipOrigin> origins;
   for (const ModelClip& clip : model.clips) {
@@ -97,15 +126,14 @@ std::vector<ClipOrigin> AddAnimations(const v1::Rig& message, const Source& sour
       if (!is_new || *file == own_file) continue;
       diagnostics.Progress("reading " + message.animations(i),
                            static_cast<double>(next) / static_cast<double>(files.size()));
-      absl::StatusOr<Model> other = ReadClipFile(files[next], access, on_read);
+      absl::StatusOr<Model> other = ReadClipFile(files[next], model, access, on_read);
       if (!other.ok()) {
         ReportFileError(files[next], other.status(), where, diagnostics);
         continue;
       }
       std::vector<std::string> warnings = std::move(other->warnings);
-      model.differs_from_revision_1 |= other->differs_from_revision_1;
-      if (!other->clips.empty())
-        AddClipsOfFile(message, files[next], adapter.Adapt(*std::move(other), files[next], where), model, origins, names, warnings);
+      AddClipsOfFile(message, files[next], AdaptClips(*std::move(other), files[next], where, model, adapter), model,
+                     origins, names, warnings);
       for (const std::string& warning : warnings)
         diagnostics.Warning(where, fmt::format("{}: {}", files[next].string(), warning));
     }

@@ -35,8 +35,17 @@ ModelClip Cut(ModelClip clip, const v1::RigClip& message, const Source& source, 
 
   // A float's rounding grows with the time, and would leave keys just beside the cuts.
   const double margin = kTimeTolerance + 1.2e-7 * end;
-  std::erase_if(clip.times, [&](float time) { return time <= start + margin || time >= end - margin; });
-  for (float& time : clip.times) time = static_cast<float>(time - start);
+  const auto cut = [&](std::vector<float>& times) {
+    std::erase_if(times, [&](float time) { return time <= start + margin || time >= end - margin; });
+    for (float& time : times) time = static_cast<float>(time - start);
+  };
+  cut(clip.times);
+  for (MorphTrack& track : clip.morph_tracks) {
+    cut(track.times);
+    track.weight = [start, whole = std::move(track.weight)](double time, StepSide side) {
+      return whole(start + time, side);
+    };
+  }
   clip.duration = static_cast<float>(std::max(end - start, 0.0));
   clip.StartLoopAt(clip.loop_start - start > margin ? clip.loop_start - start : 0);
   clip.sample = [start, whole = std::move(clip.sample)](double time, StepSide side, std::span<Transform> pose) {
@@ -106,7 +115,7 @@ std::vector<ModelClip> EditClips(const Model& model, const v1::Rig& message, con
       } else if (edits.heading() != 0) {
         TurnToFaceForwards(edits.heading(), model.skeleton, clip);
       }
-      if (edits.mirror()) clip = Mirrored(model.skeleton, std::move(clip));
+      if (edits.mirror()) clip = Mirrored(model.skeleton, model.morphs, std::move(clip));
     }
     clip.name = name;
     return clip;

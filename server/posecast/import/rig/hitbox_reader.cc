@@ -68,7 +68,7 @@ void AddHitboxes(const v1::Rig& message, const Source& source, std::span<const J
   std::vector<Hitbox>& hitboxes = rig.info.hitboxes;
   for (const auto* entry : SortedByKey(message.hitboxes())) {
     const Source where = source["hitboxes"][entry->first];
-    const std::optional<int> joint = FindJoint(rig.skeleton(), entry->second.joint(), where["joint"], diagnostics);
+    const std::optional<int> joint = FindJoint(rig, entry->second.joint(), where["joint"], diagnostics);
     if (!joint) continue;
     Hitbox& hitbox = hitboxes.emplace_back(units[*joint].ToJointSpace(ReadShape(entry->second, where, diagnostics)));
     hitbox.name = entry->first;

@@ -15,6 +15,7 @@
 #include "posecast/import/model/pose_error.h"
 #include "posecast/import/rig/clip_edits.h"
 #include "posecast/import/rig/hitbox_reader.h"
+#include "posecast/import/rig/mesh_parts.h"
 #include "posecast/import/rig/ragdoll_reader.h"
 #include "posecast/import/rig/root_motion_reader.h"
 #include "posecast/import/rig/scale_and_axes_reader.h"
@@ -34,7 +35,7 @@ void AddSockets(const v1::Rig& message, const Source& source, std::span<const Jo
   for (const auto* entry : SortedByKey(message.sockets())) {
     const auto& [name, socket] = *entry;
     const Source where = source["sockets"][name];
-    const std::optional<int> joint = FindJoint(rig.skeleton(), socket.joint(), where["joint"], diagnostics);
+    const std::optional<int> joint = FindJoint(rig, socket.joint(), where["joint"], diagnostics);
     const Transform offset{ReadPoint(socket.position(), where, "position", diagnostics),
                            ReadRotation(socket.rotation(), where, diagnostics)};
     const double reach = socket.has_reach() ? socket.reach() : 1;
@@ -147,6 +148,7 @@ std::shared_ptr<const Rig> BuildRig(Model model, const v1::Rig& message, const S
                                     Diagnostics& diagnostics) {
   const int errors_before = diagnostics.error_count();
   ChangeSpace(ReadScaleAndAxes(message, source, diagnostics), model);
+  model.skeleton = Skeleton({model.skeleton.joints().begin(), model.skeleton.joints().end()}, model.morphs);
   auto rig = std::make_shared<Rig>(
       Rig{.info = {.skeleton = model.skeleton, .bindings = model.bindings}, .mesh = std::move(model.mesh)});
   rig->retargetings = model.retargetings;
@@ -157,12 +159,12 @@ std::shared_ptr<const Rig> BuildRig(Model model, const v1::Rig& message, const S
     return nullptr;
   }
   for (const auto* entry : SortedByKey(message.masks())) {
-    rig->masks.emplace(entry->first,
-                       ReadMask(model.skeleton, entry->second, source["masks"][entry->first], diagnostics));
+    rig->masks.emplace(entry->first, ReadMask(*rig, entry->second, source["masks"][entry->first], diagnostics));
   }
   const auto [with_mirrors, mirrors_source] = CompleteMirrors(message, source, model.skeleton, diagnostics);
   AddClips(model, with_mirrors, mirrors_source, *rig, diagnostics);
-  const BodySkin skin = BodySkin::Of(rig->info, rig->mesh);
+  AddParts(message, source, *rig, diagnostics);
+  const BodySkin skin = VisibleSkinOf(*rig);
   const std::vector<JointScale> units = ReadShapeUnits(message, source, *rig, skin, diagnostics);
   if (!std::ranges::all_of(units, &JointScale::is_metre))
     std::ranges::transform(units, std::back_inserter(rig->joint_units), &JointScale::metres_per_unit);

@@ -46,6 +46,19 @@ struct PackedFacts {
   std::vector<wire::Fact>& facts;
 };
 
+// Returns the operations without those that change the morph targets which `coding` leaves out. The result is valid
+// until this thread's next call.
+std::span<const Operation> WithoutDroppedMorphs(std::span<const Operation> operations, const wire::Coding& coding) {
+  static const PerThread<std::vector<Operation>> scratch;
+  std::vector<Operation>& kept = scratch.Get();
+  kept.clear();
+  std::ranges::copy_if(operations, std::back_inserter(kept), [&](const Operation& operation) {
+    return operation.info().index != OperationInfo::Index::kMorph ||
+           (operation.index < coding.morph_steps.size() && coding.morph_steps[operation.index] != 0);
+  });
+  return kept;
+}
+
 }  // namespace
 
 std::string& DeltaChain::StartUpdate() {
@@ -84,9 +97,13 @@ uint64_t DeltaChain::CatchUp(uint64_t had, std::string& records) {
   return wire::kKey;
 }
 
-std::shared_ptr<DeltaChain> DeltaChains::Join(size_t index, size_t tier, bool has_recipes, uint32_t interval) {
+std::shared_ptr<DeltaChain> DeltaChains::Join(size_t index, size_t tier, const Subscription& subscription,
+                                              uint32_t interval) {
   const CharacterId id = world_.characters()[index];
-  const auto coding = dictionary_.TermForCoding(world_.instance_at(index).program().rig, tier, has_recipes);
+  const std::shared_ptr<const Rig>& rig = world_.instance_at(index).program().rig;
+  const auto coding = dictionary_.TermForCoding(
+      rig, {tier, SizeClassOf(world_.scale_at(index)), subscription.encoding == Encoding::kRecipes,
+            subscription.morphs && !rig->skeleton().morphs().empty()});
   const auto [entry, is_new] = chains_.try_emplace({id, coding.get(), interval});
   if (!is_new) return entry->second.lock();
 
@@ -153,7 +170,8 @@ void DeltaChains::EncodeFacts(const Request& request, wire::BitWriter& bits) con
 }
 
 wire::Root DeltaChains::RootOf(const Request& request) const {
-  return {world_.position_at(request.index), world_.rotation_at(request.index), world_.teleports_at(request.index)};
+  return {world_.position_at(request.index), world_.rotation_at(request.index), world_.teleports_at(request.index),
+          world_.scale_at(request.index)};
 }
 
 // A long list gets a counting sort, since a comparison sort would take as long as computing the poses.
@@ -224,7 +242,10 @@ void DeltaChains::EncodeRecipes() {
       wire::BitWriter bits(chain.StartUpdate());
       EncodeFacts(recipes_[i], bits);
       const uint32_t version_before = chain.recipe_version();
-      chain.codec_.EncodeRecipe(RootOf(recipes_[i]), world_.RecipeOf(chain.id_, operations), operation_table_, bits);
+      Recipe recipe = world_.RecipeOf(chain.id_, operations);
+      if (!chain.rig().skeleton().morphs().empty())
+        recipe.operations = WithoutDroppedMorphs(recipe.operations, chain.codec_.coding());
+      chain.codec_.EncodeRecipe(RootOf(recipes_[i]), recipe, operation_table_, bits);
       if (chain.recipe_version() != version_before) NoteRecipeVersion(chain, version_before);
     }
   });

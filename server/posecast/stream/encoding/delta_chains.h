@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "posecast/codec/character_codec.h"
+#include "posecast/stream/encoding/precision.h"
 #include "posecast/stream/encoding/stream_dictionary.h"
 #include "posecast/world/world_view.h"
 
@@ -24,9 +25,16 @@ namespace posecast {
 class DeltaChain {
  public:
   DeltaChain(CharacterId id, const std::shared_ptr<const StreamDictionary::CodingTerm>& coding)
-      : id_(id), rig_(coding->rig.get()), coding_term_(coding->term), codec_(coding->coding), coding_(coding) {}
+      : id_(id),
+        rig_(coding->rig.get()),
+        coding_term_(coding->term),
+        size_class_(coding->choice.size_class),
+        codec_(coding->coding),
+        coding_(coding) {}
 
   const Rig& rig() const { return *rig_; }
+  // Returns whether the chain's coding is the one for a character of this size.
+  bool FitsScale(float scale) const { return size_class_ == (scale <= 1 ? 0 : SizeClassOf(scale)); }
   // Returns the dictionary's id for the chain's *coding*, which says how its rig is quantized in its tier.
   uint32_t coding_term() const { return coding_term_; }
   const wire::CharacterCodec& codec() const { return codec_; }
@@ -59,6 +67,7 @@ class DeltaChain {
   CharacterId id_;
   const Rig* rig_;
   uint32_t coding_term_;
+  int size_class_;
   uint32_t requests_ = 0;
   uint64_t length_ = 0;
   // The tick on which an update was last requested. No character exists on tick 0, so that stands for never.
@@ -81,7 +90,7 @@ class DeltaChains {
   // Returns the chain for the character at `index` in World::characters(), and creates it if there is none. `interval`
   // is the ticks between frames. A chain is freed with its last reference, which must be before this object is
   // destroyed.
-  std::shared_ptr<DeltaChain> Join(size_t index, size_t tier, bool has_recipes, uint32_t interval);
+  std::shared_ptr<DeltaChain> Join(size_t index, size_t tier, const Subscription& subscription, uint32_t interval);
 
   // Requests an update of `chain` for this tick, which EncodeWanted then encodes. `index` is the character's index in
   // World::characters().
@@ -111,7 +120,7 @@ class DeltaChains {
   void Prefetch(std::span<const Request> list, size_t now, size_t end) const;
   // Starts an update with the character's facts. They are read again only if they may have changed.
   void EncodeFacts(const Request& request, wire::BitWriter& bits) const;
-  // Returns the character's position, rotation and count of teleports.
+  // Returns the character's position, rotation, count of teleports and scale.
   wire::Root RootOf(const Request& request) const;
   // Sorts `poses_` by the characters' indices, which brings each character's tiers together.
   void SortByIndex();

@@ -55,6 +55,7 @@ void PlainCharacters::EncodeWanted() {
       message.set_id(ids[which[lane]]);
       message.set_rig(character.program().rig->info.id);
       message.set_teleports(world_.character_at(index).shown_teleports());
+      if (character.scale() != 1) message.set_scale(static_cast<float>(character.scale()));
       wire::Write(character.placement(), *message.mutable_placement());
       wire::WritePlainPose(poses, lane, *message.mutable_plain());
       VisitFacts(world_, index, options_, facts);

@@ -101,7 +101,40 @@ std::vector<JointSize> SizesOf(const Rig& rig, const std::vector<JointRange>& ra
 // is clamped, since floats cannot resolve steps below the lower limit.
 float RotationStep(double radians) { return static_cast<float>(std::clamp(radians / (4 * kHalfDiagonal), 1e-7, 0.25)); }
 
+// Returns the furthest that each morph target moves any vertex at a weight of 1, in metres.
+std::vector<double> MorphReaches(const Rig& rig) {
+  std::vector<double> reaches(rig.skeleton().morphs().size());
+  if (reaches.empty()) return reaches;
+  std::vector<glm::mat4> model(rig.skeleton().size());
+  ToModelSpace(rig.skeleton(), rig.skeleton().rest_pose(), model);
+  for (const MeshPart& part : rig.mesh.parts) {
+    for (const MorphShape& shape : part.shapes) {
+      for (const MorphShape::Offset& offset : shape.offsets) {
+        const auto& [joint, inverse_bind] = rig.info.bindings[part.vertices[offset.vertex].bindings[0]];
+        const glm::vec4 moved = inverse_bind * glm::vec4(offset.position, 0);
+        reaches[shape.morph] =
+            std::max<double>(reaches[shape.morph], glm::length(joint == kNoJoint ? moved : model[joint] * moved));
+      }
+    }
+  }
+  return reaches;
+}
+
 }  // namespace
+
+int SizeClassOf(float scale) {
+  int size_class = 0;
+  while (AtOwnSize({.error = scale}, size_class).error > 1) ++size_class;
+  return size_class;
+}
+
+Tier AtOwnSize(Tier tier, int size_class) {
+  for (; size_class > 0; --size_class) {
+    tier.error /= std::numbers::sqrt2;
+    tier.drop_below /= std::numbers::sqrt2;
+  }
+  return tier;
+}
 
 // The encoder makes each joint compensate for its parent's quantization error, so a rotation's error displaces only its
 // own bone. A point's error is then at most the sum of the errors of the bones above it, and the tier's error is
@@ -137,6 +170,11 @@ wire::Coding CodingFor(const Rig& rig, const Tier& tier) {
         static_cast<float>(share_if(range.is_moved) / (kHalfDiagonal * (parent == kNoJoint ? 1 : sizes[parent].unit)));
     coding.scale_steps[joint] = static_cast<float>(2 * share_if(range.is_scaled) * scale / size.reach);
   }
+  // The step is never coarser than this, since a game may read a weight as well as draw it.
+  constexpr double kCoarsestMorphStep = 1.0 / 128;
+  for (const double reach : MorphReaches(rig))
+    coding.morph_steps.push_back(
+        reach < tier.drop_below ? 0 : static_cast<float>(std::clamp(tier.error / reach, 1e-5, kCoarsestMorphStep)));
   return coding;
 }
 

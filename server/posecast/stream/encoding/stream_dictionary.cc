@@ -84,20 +84,25 @@ uint32_t StreamDictionary::TermForLibrary(const graph::Program& program) {
     v1::Library& library = *term.mutable_library();
     library.set_rig(program.rig->info.id);
     for (const std::shared_ptr<const Clip>& clip : program.library.clips) library.add_clips(clips_.Add(clip, skeleton));
-    for (const Mask& mask : program.library.masks)
-      library.add_masks()->mutable_weights()->Add(mask.row(), mask.row() + skeleton.size());
+    for (const Mask& mask : program.library.masks) {
+      v1::Library::Mask& message = *library.add_masks();
+      message.mutable_weights()->Add(mask.row(), mask.row() + skeleton.size());
+      message.mutable_morph_weights()->Add(mask.morph_weights().begin(), mask.morph_weights().end());
+    }
   });
 }
 
 std::shared_ptr<const StreamDictionary::CodingTerm> StreamDictionary::TermForCoding(
-    const std::shared_ptr<const Rig>& rig, size_t tier, bool has_recipes) {
-  std::shared_ptr<const CodingTerm>& known = codings_[{rig.get(), tier, has_recipes}];
+    const std::shared_ptr<const Rig>& rig, const CodingChoice& choice) {
+  std::shared_ptr<const CodingTerm>& known = codings_[{rig.get(), choice}];
   if (known != nullptr) return known;
 
-  const auto made = std::make_shared<CodingTerm>(CodingTerm{0, CodingFor(*rig, tiers_[tier]), rig});
-  made->coding.tier = static_cast<uint32_t>(tier);
-  made->coding.has_recipes = has_recipes;
-  if (has_recipes) made->coding.SetJoints(0);
+  const auto made = std::make_shared<CodingTerm>(
+      CodingTerm{0, CodingFor(*rig, AtOwnSize(tiers_[choice.tier], choice.size_class)), rig, choice});
+  made->coding.tier = static_cast<uint32_t>(choice.tier);
+  made->coding.has_recipes = choice.has_recipes;
+  if (choice.has_recipes) made->coding.SetJoints(0);
+  if (!choice.has_morphs) made->coding.morph_steps.clear();
   made->term = Intern(made.get(), nullptr, rig.get(), [&](v1::Term& term) {
     wire::Write(made->coding, *term.mutable_coding());
     term.mutable_coding()->set_rig(rig->info.id);

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <set>
 #include <string>
-#include <tuple>
+#include <utility>
 #include <vector>
 
 #include <absl/container/flat_hash_map.h>
@@ -38,11 +38,22 @@ void DefineRig(const Rig& rig, SentDefinitions& sent, std::string& frame);
 // ask for a term, except where a function says otherwise.
 class StreamDictionary {
  public:
+  // What a coding depends on, besides its rig.
+  struct CodingChoice {
+    auto operator<=>(const CodingChoice&) const = default;
+
+    size_t tier = 0;
+    int size_class = 0;        // See SizeClassOf.
+    bool has_recipes = false;  // Whether it is for a stream of recipes, and so has no steps for joints.
+    bool has_morphs = false;   // Whether it may have the weights of morph targets.
+  };
+
   // How one rig is quantized in one tier, and the term that names that coding.
   struct CodingTerm {
     uint32_t term;
     wire::Coding coding;
     std::shared_ptr<const Rig> rig;
+    CodingChoice choice;
   };
 
   StreamDictionary(std::vector<Tier> tiers, ClipStore& clips) : tiers_(std::move(tiers)), clips_(clips) {}
@@ -60,9 +71,8 @@ class StreamDictionary {
   uint32_t TermForFollow();
   // Returns the term for the clips and masks of `program`, and adds the clips to the clip store.
   uint32_t TermForLibrary(const graph::Program& program);
-  // Returns the coding of `rig` in `tier`, with its term. With `has_recipes` the coding is for a stream of recipes, and
-  // has no steps for joints. Only the world's thread may call this.
-  std::shared_ptr<const CodingTerm> TermForCoding(const std::shared_ptr<const Rig>& rig, size_t tier, bool has_recipes);
+  // Returns a coding of `rig`, with its term. Only the world's thread may call this.
+  std::shared_ptr<const CodingTerm> TermForCoding(const std::shared_ptr<const Rig>& rig, const CodingChoice& choice);
 
   // Appends the definition of `term` to `frame`, preceded by that of the rig it needs. It skips whichever `sent` has
   // already, and records the rest there. No other thread may be using the dictionary.
@@ -85,7 +95,7 @@ class StreamDictionary {
   std::vector<Tier> tiers_;
   ClipStore& clips_;
   // The results of TermForCoding, by its arguments.
-  std::map<std::tuple<const Rig*, size_t, bool>, std::shared_ptr<const CodingTerm>> codings_;
+  std::map<std::pair<const Rig*, CodingChoice>, std::shared_ptr<const CodingTerm>> codings_;
 
   std::mutex mutex_;                   // Guards all that follows.
   std::set<std::string> body_groups_;  // Copies of their names, which have no lasting address elsewhere.

@@ -244,9 +244,8 @@ absl::Status Subscriber::Plan() {
 void Subscriber::WantUpdate(VisibleCharacter& visible, bool is_needed) {
   const Rig& rig = context_.world.rig_at(visible.index);
   if (visible.chain == nullptr || visible.chain->codec().coding().tier != visible.tier ||
-      &visible.chain->rig() != &rig) {
-    visible.chain =
-        context_.chains.Join(visible.index, visible.tier, subscription_.encoding == Encoding::kRecipes, interval_);
+      &visible.chain->rig() != &rig || !visible.chain->FitsScale(context_.world.scale_at(visible.index))) {
+    visible.chain = context_.chains.Join(visible.index, visible.tier, subscription_, interval_);
     visible.updates = visible.facts_version = 0;
   }
   // In a tier that skips frames, characters take turns by id. One whose turn fell on a frame that was left out does not

@@ -49,7 +49,9 @@ PlacedPose CopyPose(const PoseBatch& batch, const Placement& placement) {
 }
 
 PlacedPose PresentPoseOf(const CharacterData& character) {
-  return CopyPose(ComputeSinglePose(character), character.instance.placement());
+  PlacedPose pose = CopyPose(ComputeSinglePose(character), character.instance.placement());
+  pose.scale = character.instance.scale();
+  return pose;
 }
 
 // Returns the character's pose one tick before `now`, from which a new ragdoll gets its velocities. That is `now`
@@ -105,6 +107,7 @@ void Ragdolls::Start(size_t index, const StartRagdoll& start) {
     character.ragdoll = Ragdoll{.pose = RecipeForPose(character.rig().skeleton(), now.pose),
                                 .placement = now.placement,
                                 .teleports = character.instance.teleports(),
+                                .scale = now.scale,
                                 .physics_rig = character.instance.program().rig};
     character.follow = nullptr;
   }
@@ -139,6 +142,7 @@ void Ragdolls::RestartRestored(size_t index) {
   character.ragdoll->placement = now.placement;
   character.ragdoll->teleports = character.instance.teleports();
   character.ragdoll->is_asleep = false;
+  character.ragdoll->scale = now.scale;
   character.ragdoll->physics_rig = character.instance.program().rig;
   physics_->Add(characters_.id_at(index), character.rig(), now, now, clock_.tick_seconds());
 }
@@ -148,6 +152,12 @@ void Ragdolls::Move(DerivedPlacements& placements) {
   for (const CharacterId id : characters_.needs_extra_work()) {
     LiveCharacter& character = characters_.WithId(id);
     if (!character.ragdoll || !character.ragdoll->is_limp()) continue;
+    if (const double growth = character.instance.scale() / character.ragdoll->scale; growth != 1) {
+      // The bodies cannot change their size, so they are made again.
+      character.ragdoll->pose.push_back({.kind = Operation::Kind::kResize, .value = static_cast<float>(growth)});
+      physics_->Remove(id);
+      RestartRestored(characters_.IndexOf(id));
+    }
     if (std::exchange(character.ragdoll->teleports, character.instance.teleports()) != character.instance.teleports())
       physics_->Carry(id, character.ragdoll->placement, character.instance.placement());
   }

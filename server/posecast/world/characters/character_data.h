@@ -16,8 +16,9 @@ namespace posecast {
 
 // The state of a character that affects only what subscribers are sent. It is not hashed.
 struct Appearance {
-  std::map<std::string, int32_t> body_groups;  // The variant of each switchable mesh part, as set by events.
-  bool keeps_full_detail = false;              // Whether it is always streamed in the finest tier.
+  std::map<std::string, int32_t>
+      body_groups;                 // The variant of each switchable mesh part, as set by events and commands.
+  bool keeps_full_detail = false;  // Whether it is always streamed in the finest tier.
 };
 
 // A weapon that a character wields.
@@ -42,6 +43,7 @@ struct Ragdoll {
   Placement placement;
   uint64_t teleports = 0;
   bool is_asleep = false;
+  double scale = 1;              // The character's size that `pose` and the physics are at.
   std::vector<graph::Arc> arcs;  // Which way round each joint is being mixed during the fade.
   // Keeps alive the rig that the physics points into, since the character may change to another.
   std::shared_ptr<const Rig> physics_rig;

@@ -3,6 +3,7 @@
 #include "posecast/base/status_macros.h"
 #include "posecast/graph/instance/queries.h"
 #include "posecast/world/bodies/ragdolls.h"
+#include "posecast/world/bodies/single_pose.h"
 #include "posecast/world/characters/character_table.h"
 #include "posecast/world/characters/id_names.h"
 #include "posecast/world/chunks.h"
@@ -23,6 +24,12 @@ absl::StatusOr<CharacterState> CharacterQueries::GetCharacter(CharacterId id) co
   state.parent = character.parent();
   state.is_limp = character.is_limp();
   state.is_asleep = ragdolls_.IsAsleep(index);
+  const std::span<const Morph> morphs = character.rig().skeleton().morphs();
+  if (morphs.empty()) return state;
+  const std::span<const float> weights = ComputeSinglePose(character).MorphWeights(0);
+  for (size_t i = 0; i < morphs.size(); ++i) {
+    if (weights[i] != 0) state.morphs[morphs[i].name] = weights[i];
+  }
   return state;
 }
 

@@ -24,14 +24,13 @@ absl::StatusOr<CharacterId> Spawner::Spawn(const NewCharacter& character) {
   if (characters_.size() >= kMaxCharacters) {
     return absl::ResourceExhaustedError(fmt::format("the world is at its limit of {} characters", kMaxCharacters));
   }
-  if (!character.rig.empty() && !(character.graph.empty() && character.variation.empty())) {
-    return absl::InvalidArgumentError("a character has either a graph, which names its rig, or only a rig");
-  }
+  const bool has_graph = character.rig.empty() || !character.graph.empty() || !character.variation.empty();
   const graph::Catalog& catalog = *assets_.catalog();
-  POSECAST_ASSIGN(const graph::Program* program, character.rig.empty()
-                                                     ? catalog.Find(character.graph, character.variation)
+  POSECAST_ASSIGN(const graph::Program* program, has_graph
+                                                     ? catalog.Find(character.graph, character.variation, character.rig)
                                                      : catalog.FindPlayer(character.rig));
   POSECAST_ASSIGN(const Placement placement, graph::Resolve(character.placement));
+  POSECAST_ASSIGN(const double scale, graph::CheckScale(character.scale));
   std::vector<graph::SetCells> parameters;
   for (const SetParameter& parameter : character.parameters) {
     POSECAST_ASSIGN(parameters.emplace_back(), graph::Resolve(parameter, *program));
@@ -47,7 +46,7 @@ absl::StatusOr<CharacterId> Spawner::Spawn(const NewCharacter& character) {
   for (const SetParameter& parameter : character.parameters) id_names_.Remember(parameter.value);
   blackboards_.SetBindings(id, std::move(bindings));
   const size_t index =
-      characters_.Add({graph::Instance(*program, placement, character.seed.value_or(id), parameters),
+      characters_.Add({graph::Instance(*program, placement, character.seed.value_or(id), parameters, scale),
                        {character.game_id, 0, character.groups, character.applies_root_motion ? 1u : 0u}});
   characters_[index].instance.Start(ThreadWorkspace());
   events_.CollectFromSpawned(index, ThreadWorkspace());

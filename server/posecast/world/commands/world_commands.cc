@@ -11,6 +11,7 @@
 
 #include "posecast/base/assert.h"
 #include "posecast/base/status_macros.h"
+#include "posecast/diagnostics/names.h"
 #include "posecast/graph/instance/resolved_command.h"
 #include "posecast/rig/references.h"
 #include "posecast/world/bodies/followers.h"
@@ -155,6 +156,19 @@ struct Handler<StopRagdoll> : OnNextTick {
   }
 
   static void Apply(const StopRagdoll& stop, const Recipient& to) { to.ragdolls.Stop(to.index, stop.duration); }
+};
+
+template <>
+struct Handler<ShowPart> : OnNextTick {
+  static absl::Status Check(const ShowPart& show, const Recipient& to) {
+    const std::vector<PartInfo>& parts = to.character.next_program().rig->info.parts;
+    if (std::ranges::count(parts, show.name, &PartInfo::name) > 0) return absl::OkStatus();
+    return absl::NotFoundError(NoSuch("part", show.name, parts, &PartInfo::name));
+  }
+
+  static void Apply(const ShowPart& show, const Recipient& to) {
+    to.character.appearance.body_groups[show.name] = show.visible ? 1 : 0;
+  }
 };
 
 // New handlers go above this line. The rest of the file is the same for all commands.

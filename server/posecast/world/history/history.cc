@@ -19,6 +19,7 @@ bool StillDescribes(const Identity& identity, CharacterId id, const CharacterDat
   // The first library is the program's own, so comparing libraries also compares rigs.
   return identity.id == id && identity.game_id == character.traits.game_id &&
          identity.groups == character.traits.groups && identity.follow == character.follow &&
+         identity.scale == static_cast<float>(character.instance.scale()) &&
          (identity.libraries.data() == libraries.data() || std::ranges::equal(identity.libraries, libraries));
 }
 
@@ -203,7 +204,8 @@ void History::Writer::AddIdentity(CharacterId id, const CharacterData& character
     still_matching_ = {};
   }
   new_identities_->push_back({id, character.traits.game_id, &character.rig(),
-                              history_.InternLibraries(character.instance), character.follow, character.traits.groups});
+                              history_.InternLibraries(character.instance), character.follow, character.traits.groups,
+                              static_cast<float>(character.instance.scale())});
 }
 
 History::Writer::~Writer() {

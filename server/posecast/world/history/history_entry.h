@@ -18,6 +18,7 @@ struct Identity {
   std::span<const Library* const> libraries;  // The libraries of clips that its recipes name.
   std::shared_ptr<const Follow> follow;       // Null unless it follows another character.
   uint32_t groups;                            // The bits that hit filters test.
+  float scale;                                // The character's size, which its recipes already include.
 };
 
 // A character's placement on one tick. Root samples and recipes make up most of a world's memory, so keep this struct

@@ -136,6 +136,9 @@ PoseBounds PoseBounds::Of(const Recipe& recipe, const Rig& rig) {
       case kScales:
         BoundScale(top, operation, rig);
         break;
+      case kResizes:
+        Scale(top, operation.value, operation.value > 0 ? 1 / operation.value : kUnboundedScale);
+        break;
     }
   }
   return storage.front();

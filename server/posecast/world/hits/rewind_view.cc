@@ -334,7 +334,7 @@ absl::StatusOr<Location> RewindView::Locate(const LocateQuery& query) const {
   const RigInfo& rig = posed.rig->info;
   Location location{posed.placement};
   for (const std::string& name : query.joints) {
-    const std::optional<int> joint = rig.skeleton.Find(name);
+    const std::optional<int> joint = posed.rig->FindJoint(name);
     if (!joint) return absl::NotFoundError(NoSuch("joint", name, rig.skeleton.joints(), &Joint::name));
     location.joints.push_back(InWorld(posed.placement, posed.joints[*joint]));
   }

@@ -79,6 +79,7 @@ bool SweepBlade(const History& history, double tick_rate, const Swing& swing, We
   const auto tick_at = [&](double share) {
     return static_cast<double>(history.newest()) - 1 + std::lerp(swing.from, swing.to, share);
   };
+  const double radius = wield.radius * swing.scale;
   const double lag = wield.lag_seconds * tick_rate;
 
   // Estimates how far the blade's faster end travels in the swing. Quarters of an arc are straight enough to measure.
@@ -93,12 +94,12 @@ bool SweepBlade(const History& history, double tick_rate, const Swing& swing, We
   }
   // All of the swing is within `reach` of where the hilt ends up: the blade's length, plus how far it travels.
   const Blade end = last.value_or(Blade());
-  const double reach = glm::distance(end.front(), end.back()) + blade_travel + wield.radius;
+  const double reach = glm::distance(end.front(), end.back()) + blade_travel + radius;
   const double victim_travel =
       (swing.to - swing.from) * (kLimbMetresASecond / tick_rate +
                                  RewindView::AtTick(history, tick_at(0.5) - lag).LongestMoveNear(end.front(), reach));
   const double samples =
-      std::clamp(std::ceil((blade_travel + victim_travel) / (kLongestGap + 2 * wield.radius)), 1.0, kMostSamples);
+      std::clamp(std::ceil((blade_travel + victim_travel) / (kLongestGap + 2 * radius)), 1.0, kMostSamples);
 
   HitFilter filter = wield.filter;
   filter.ignore.insert(filter.ignore.end(), {swing.attacker, holder});
@@ -106,7 +107,7 @@ bool SweepBlade(const History& history, double tick_rate, const Swing& swing, We
   for (int sample = swing.is_new ? 0 : 1; sample <= samples && should_continue(0); ++sample) {
     const std::optional<Blade> blade = BladeAt(history, tick_at(sample / samples), holder, wield);
     if (!blade) continue;
-    const Overlap edge{blade->front(), wield.radius, blade->back()};
+    const Overlap edge{blade->front(), radius, blade->back()};
     const RewindView view = RewindView::AtTick(history, tick_at(sample / samples) - lag);
     for (Hit& hit : view.Find(edge, filter, should_continue).value_or(std::vector<Hit>())) {
       if (!struck.insert(hit.character).second) continue;

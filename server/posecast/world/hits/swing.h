@@ -19,6 +19,7 @@ struct Swing {
   // Whether to test the swing for hits. False if the attacker or its prop is a ragdoll or is missing, or if the
   // weapon's lag reaches back before the start of the history.
   bool is_swept = true;
+  double scale = 1;  // The size of the character that has the blade, by which its radius is multiplied.
 };
 
 // All the strikes of one tick, in order of their swings.

@@ -104,6 +104,7 @@ void Weapons::PrepareSwingsOf(size_t index) {
       if (swing.weapon != i) continue;
       needs_check |= swing.is_new;
       swing.is_swept = !attacker.is_limp() && holder && !characters_[*holder].is_limp();
+      if (holder) swing.scale = characters_[*holder].instance.scale();
       if (swing.is_swept) SkipIfBeforeHistory(*weapon.wield, swing);
     }
     if (!needs_check) continue;

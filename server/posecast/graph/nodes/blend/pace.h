@@ -58,7 +58,7 @@ class Pace {
     if (fit_ == Fit::kNone) return speed;
     const double wanted = std::max(Number(wanted_, context), 0.0);
     if (fit_ == Fit::kDuration) return Bounded(speed * seconds / wanted, 0, kMaxSpeed);
-    return metres > 0 ? Bounded(speed * wanted * seconds / metres, 0, kMaxSpeed) : speed;
+    return metres > 0 ? Bounded(speed * wanted * seconds / (metres * context.scale()), 0, kMaxSpeed) : speed;
   }
 
   // Scales `speed` to meet the `duration` or `ground_speed`, for `group` with its clips weighted as in `followers`.
@@ -70,7 +70,8 @@ class Pace {
     // Clips that go opposite ways can cancel to nothing. To make up for that, they play at most this many times as
     // fast.
     constexpr double kMaxSpeedUp = 4;
-    const double least_metres = std::min(CycleMetres(followers), Number(wanted_, context) * seconds / kMaxSpeedUp);
+    const double least_metres =
+        std::min(CycleMetres(followers), Number(wanted_, context) * seconds / (kMaxSpeedUp * context.scale()));
     return Fitted(speed, context, seconds, std::max(group.NetMetres(followers), least_metres));
   }
 

@@ -76,12 +76,13 @@ class Feet final : public Procedural {
     }
   }
 
-  // Returns how far to raise the foot, in metres. A world-space height is converted to character space here and not in
-  // Read, because the character has moved since its expressions were read.
+  // Returns how far to raise the foot, in metres at the rig's own size. A world-space height is converted to character
+  // space here and not in Read, because the character has moved since its expressions were read.
   double Lift(const Context& context, const Foot& foot) const {
     const Ground& ground = context[foot.ground];
     return ground.weight *
-           std::clamp(ground.height - (in_world_ ? context.placement().position.y : 0), -max_height_, max_height_);
+           std::clamp((ground.height - (in_world_ ? context.placement().position.y : 0)) / context.scale(),
+                      -max_height_, max_height_);
   }
 
   void WriteChange(const Context& context, RecipeWriter recipe, double weight) const override {

@@ -21,7 +21,7 @@ void PointInput::WriteRecipe(const Context& context, RecipeWriter recipe) const 
   if (space(context) == Target::Space::kWorld) {
     point = glm::conjugate(context.placement().rotation) * (point - context.placement().position);
   }
-  if (space(context) != Target::Space::kJoint) return recipe.Arguments(point, Operation::kNone);
+  if (space(context) != Target::Space::kJoint) return recipe.Arguments(point / context.scale(), Operation::kNone);
   const auto joint = static_cast<uint16_t>(cells[4]);
   recipe.Arguments(context.program().rig->InUnitsOf(joint, point), joint);
 }

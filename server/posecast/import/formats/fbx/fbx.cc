@@ -61,8 +61,9 @@ absl::StatusOr<Model> ReadFbx(std::string bytes, const ModelFolder& folder, Mode
   POSECAST_ASSIGN(const fbx::Hierarchy hierarchy, fbx::Hierarchy::Read(scene));
 
   Model model{hierarchy.skeleton(), MainRoot(hierarchy.skeleton()), hierarchy.MakeClips()};
+  const fbx::ChannelIndices channels = fbx::ReadBlendChannels(scene, hierarchy, model);
   if (parts == ModelParts::kAll) {
-    POSECAST_TRY(fbx::ReadMeshes(scene, hierarchy, folder, model));
+    POSECAST_TRY(fbx::ReadMeshes(scene, hierarchy, channels, folder, model));
   } else {
     model.bindings = fbx::ReadBindPose(scene, hierarchy);
   }

@@ -22,6 +22,7 @@ class Hierarchy {
   const Skeleton& skeleton() const { return skeleton_; }
   // Returns a clip for each take. The clips stay valid after this object and the file are gone.
   std::vector<ModelClip> MakeClips() const;
+  const std::shared_ptr<const std::vector<Take>>& takes() const { return takes_; }
   // Returns the joint and the inverse bind matrix that make vertices in the space of `node` follow `node`.
   Binding BindingOf(const Object& node) const { return bindings_[node_indices_.at(&node)]; }
 

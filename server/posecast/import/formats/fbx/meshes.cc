@@ -9,6 +9,7 @@
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/formats/fbx/skin.h"
 #include "posecast/import/formats/mesh_building.h"
+#include "posecast/import/formats/morph_building.h"
 #include "posecast/import/text.h"
 
 namespace posecast::fbx {
@@ -93,8 +94,8 @@ class MeshReader {
   MeshReader(const Hierarchy& hierarchy, const ModelFolder& folder, Model& model)
       : hierarchy_(hierarchy), folder_(folder), model_(model) {}
 
-  // Adds a mesh part for each material that the node's geometry uses.
-  absl::Status Read(const Object& node, const Object& geometry) {
+  // Adds a mesh part for each material that the node's geometry uses. `shapes` are the geometry's blend shapes.
+  absl::Status Read(const Object& node, const Object& geometry, std::span<const MorphShape> shapes) {
     const Record& record = *geometry.record;
     POSECAST_ASSIGN(const std::vector<Vertex> points, ReadSkinnedPoints(hierarchy_, node, geometry, model_.bindings));
     POSECAST_ASSIGN(const std::vector<int64_t> corners, record["PolygonVertexIndex"].Integers());
@@ -106,6 +107,7 @@ class MeshReader {
     const std::vector<const Object*> node_materials = node.Children("Material");
 
     std::map<size_t, MeshPart> parts;
+    std::map<size_t, std::multimap<size_t, uint32_t>> vertices_of_points;  // This has a map for each material.
     std::map<std::tuple<size_t, size_t, std::array<float, 5>>, uint32_t> vertex_indices;
     std::vector<uint32_t> ring;
     size_t material = 0;
@@ -127,6 +129,7 @@ class MeshReader {
       if (is_new) {
         if (++vertex_count_ > kMaxVertices)
           return Invalid("its meshes are over the limit of {} vertices", kMaxVertices);
+        if (!shapes.empty()) vertices_of_points[material].emplace(corner.point, entry->second);
         part.vertices.push_back(points[corner.point]);
         part.vertices.back().normal = normal;
         part.vertices.back().texture_coordinates = {uv.x, 1 - uv.y};
@@ -140,6 +143,8 @@ class MeshReader {
     for (auto& [index, part] : parts) {
       if (part.indices.empty()) continue;
       FinishVertices(part);
+      part.name = AsUtf8(node.name);
+      AddShapes(shapes, vertices_of_points[index], part);
       if (index < node_materials.size()) ApplyMaterial(*node_materials[index], !uvs.empty(), part);
       model_.mesh.parts.push_back(std::move(part));
     }
@@ -147,13 +152,31 @@ class MeshReader {
   }
 
  private:
+  // Gives the part those offsets of `shapes` that are of its own control points, once for each vertex of a point.
+  void AddShapes(std::span<const MorphShape> shapes, const std::multimap<size_t, uint32_t>& vertices, MeshPart& part) {
+    for (const auto& [morph, offsets, start, peak, end] : shapes) {
+      MorphShape own{morph, {}, start, peak, end};
+      for (const auto& [point, position, normal] : offsets) {
+        for (auto [vertex, last] = vertices.equal_range(point); vertex != last && offset_count_ < kMaxMorphOffsets;
+             ++vertex) {
+          own.offsets.push_back({vertex->second, position, normal});
+          if (++offset_count_ == kMaxMorphOffsets)
+            model_.warnings.push_back(
+                fmt::format("its blend shapes move more than the limit of {} vertices, and the rest are not drawn",
+                            kMaxMorphOffsets));
+        }
+      }
+      if (!own.offsets.empty()) part.shapes.push_back(std::move(own));
+    }
+  }
+
   // Gives the part the material's diffuse texture, or its diffuse colour if it names no texture.
   void ApplyMaterial(const Object& material, bool has_uvs, MeshPart& part) {
     const Object* texture = material.Child("Texture", "DiffuseColor");
     if (texture != nullptr && has_uvs) {
       const auto [entry, is_new] = textures_.try_emplace(texture);
       const std::string file = is_new ? ReadTextureFile(*texture) : "";
-      if (IsPngOrJpeg(file)) entry->second = FindOrAddTexture(file, model_.mesh);
+      if (IsImageFile(file)) entry->second = FindOrAddTexture(file, model_.mesh);
       part.texture = entry->second;
     }
     const glm::dvec3 color = material.Vector("DiffuseColor", glm::dvec3(0.8));
@@ -165,7 +188,7 @@ class MeshReader {
   std::string ReadTextureFile(const Object& texture) {
     if (const Object* video = texture.Child("Video")) {
       const Record& content = (*video->record)["Content"];
-      if (IsPngOrJpeg(content.Text())) return std::string(content.Text());
+      if (IsImageFile(content.Text())) return std::string(content.Text());
       std::string bytes;
       for (size_t i = 0; i < content.values.size(); ++i) {
         if (std::string piece; absl::Base64Unescape(std::string(content.Text(i)), &piece)) bytes += piece;
@@ -189,16 +212,20 @@ class MeshReader {
   // The index in the mesh of each Texture object that has been read, or nothing if its image is unusable.
   std::map<const Object*, std::optional<uint32_t>> textures_;
   size_t vertex_count_ = 0;
+  size_t offset_count_ = 0;
 };
 
 }  // namespace
 
-absl::Status ReadMeshes(const Scene& scene, const Hierarchy& hierarchy, const ModelFolder& folder, Model& model) {
+absl::Status ReadMeshes(const Scene& scene, const Hierarchy& hierarchy, const ChannelIndices& channels,
+                        const ModelFolder& folder, Model& model) {
   MeshReader reader(hierarchy, folder, model);
   for (const Object* node : scene.All("Model")) {
     const Object* geometry = node->Child("Geometry");
-    if (geometry != nullptr && geometry->type == "Mesh") POSECAST_TRY(reader.Read(*node, *geometry));
+    if (geometry != nullptr && geometry->type == "Mesh")
+      POSECAST_TRY(reader.Read(*node, *geometry, ReadBlendShapes(*geometry, channels)));
   }
+  FindMorphJoints(model);
   return absl::OkStatus();
 }
 

@@ -93,6 +93,13 @@ class TakeReader {
     return channel;
   }
 
+  // Adds the track of a blend shape's `channel` in the take's next layer. A malformed one is left out.
+  void AddWeightTrack(const Object& holder, const Object& channel, Take& take) {
+    constexpr std::array<std::string_view, 1> kPercent = {"d|DeformPercent"};
+    if (absl::StatusOr<Channel> read = ReadChannel(holder, kPercent, glm::dvec3(0.0)); read.ok())
+      take.weight_tracks[&channel].push_back({take.layers.size(), Take::kWeightProperty, *std::move(read)});
+  }
+
   // Appends the AnimationLayer `object` and its tracks to `take`. The base layer ignores its blend mode, and overrides.
   absl::Status AddLayer(const Object& object, bool is_base, Take& take) {
     constexpr std::array<std::string_view, 1> kWeight = {"d|Weight"};
@@ -110,6 +117,7 @@ class TakeReader {
     std::set<std::pair<size_t, NodeProperties::Property>> seen;
     for (const Object* holder : object.Children("AnimationCurveNode")) {
       for (const auto& [target, name] : holder->parents) {
+        if (name == "DeformPercent") AddWeightTrack(*holder, *target, take);
         const auto node = nodes_.find(target);
         const auto* found = std::ranges::find(NodeProperties::kNames, name);
         const auto property = static_cast<NodeProperties::Property>(found - NodeProperties::kNames.begin());

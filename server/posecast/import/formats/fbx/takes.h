@@ -41,6 +41,9 @@ struct Take {
     Channel channel;
   };
 
+  // The weight of a blend shape is evaluated as the x of this property, which layers blend in the plainest way.
+  static constexpr NodeProperties::Property kWeightProperty = NodeProperties::kTranslation;
+
   // Applies one node's tracks to its properties. `time` is in seconds from the take's start.
   void Apply(std::span<const Track> node_tracks, double time, StepSide side, NodeProperties& properties) const;
   // Returns the times of the tracks' keys, ascending. It adds times where an angle changes fast, so that sampling
@@ -56,6 +59,8 @@ struct Take {
   std::vector<Layer> layers;
   // Each node's tracks by the node's index, in the order of their layers.
   std::map<size_t, std::vector<Track>> tracks;
+  // The tracks of each blend shape's channel. The keys may be used only while the scene exists.
+  std::map<const Object*, std::vector<Track>> weight_tracks;
 };
 
 // Reads every take of the scene. `nodes` gives each node's index.

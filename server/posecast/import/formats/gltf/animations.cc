@@ -26,19 +26,10 @@ absl::StatusOr<std::vector<float>> ReadTimes(const Document& document, const std
   return keys;
 }
 
-// Reads the interpolation, times and values of `sampler`, which is glTF's keyframe curve, into `curve`, whose property
-// must be set.
+// Reads the interpolation, times and values of `sampler` into `curve`, whose property must be set.
 absl::Status ReadKeys(const Document& document, const std::string& owner, const tinygltf::AnimationSampler& sampler,
                       Curve& curve) {
-  if (sampler.interpolation == "STEP") {
-    curve.interpolation = Curve::Interpolation::kStep;
-  } else if (sampler.interpolation == "CUBICSPLINE") {
-    curve.interpolation = Curve::Interpolation::kCubic;
-  } else if (sampler.interpolation != "LINEAR") {
-    return Invalid("{} has the unknown interpolation {}", owner, Quoted(sampler.interpolation));
-  }
-  POSECAST_ASSIGN(curve.times, ReadTimes(document, owner, sampler.input));
-
+  POSECAST_TRY(ReadTimesAndInterpolation(document, owner, sampler, curve));
   const int width = curve.property == Curve::Property::kRotation ? 4 : 3;
   const size_t per_key = curve.interpolation == Curve::Interpolation::kCubic ? 3 : 1;
   POSECAST_ASSIGN(const std::vector<double> numbers, ReadAccessor(document, owner, sampler.output, width));
@@ -77,7 +68,20 @@ bool HasConstantWeights(const Document& document, const tinygltf::AnimationSampl
 
 }  // namespace
 
-absl::Status ReadAnimations(const Document& document, const Hierarchy& hierarchy, Model& model) {
+absl::Status ReadTimesAndInterpolation(const Document& document, const std::string& owner,
+                                       const tinygltf::AnimationSampler& sampler, Curve& curve) {
+  if (sampler.interpolation == "STEP") {
+    curve.interpolation = Curve::Interpolation::kStep;
+  } else if (sampler.interpolation == "CUBICSPLINE") {
+    curve.interpolation = Curve::Interpolation::kCubic;
+  } else if (sampler.interpolation != "LINEAR") {
+    return Invalid("{} has the unknown interpolation {}", owner, Quoted(sampler.interpolation));
+  }
+  POSECAST_ASSIGN(curve.times, ReadTimes(document, owner, sampler.input));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<size_t>> ReadAnimations(const Document& document, const Hierarchy& hierarchy, Model& model) {
   if (document.animations.size() > kMaxClips) {
     return Invalid("it has {} animations, over the limit of {}", document.animations.size(), kMaxClips);
   }
@@ -86,6 +90,7 @@ absl::Status ReadAnimations(const Document& document, const Hierarchy& hierarchy
   };
   std::vector<std::string> left_out_names;
   std::set<std::string> taken;
+  std::vector<size_t> read;
   for (size_t index = 0; index < document.animations.size(); ++index) {
     const tinygltf::Animation& animation = document.animations[index];
     if (hierarchy.leaves_out_joints && !animation.channels.empty() &&
@@ -112,19 +117,20 @@ absl::Status ReadAnimations(const Document& document, const Hierarchy& hierarchy
         POSECAST_TRY(ReadKeys(document, owner, sampler, curve));
         note_times(curve.times, IsConstant(curve));
       } else {
-        // Morph targets are not played, but the clip lasts as long as they do.
+        // ReadMorphs reads the weights of morph targets, but they count towards the clip's length here.
         POSECAST_ASSIGN(const std::vector<float> times, ReadTimes(document, owner, sampler.input));
         note_times(times, HasConstantWeights(document, sampler, times.size()));
       }
     }
     model.clips.push_back(ModelClip::Of(name, duration, hierarchy.skeleton, std::move(curves)));
     model.clips.back().StartLoopAt(first_key.time());
+    read.push_back(index);
   }
   if (!left_out_names.empty()) {
     model.warnings.push_back(fmt::format("only one scene is read, so the clips of other scenes are left out: {}",
                                          JoinFirstFew(left_out_names, ", ")));
   }
-  return absl::OkStatus();
+  return read;
 }
 
 }  // namespace posecast::gltf

@@ -196,7 +196,7 @@ absl::Status CheckNothingWasLeftOut(const nlohmann::json& json, const Document& 
   return absl::OkStatus();
 }
 
-// Returns the bytes of an image, or null if it is missing or is neither PNG nor JPEG.
+// Returns the bytes of an image, or null if it is missing or is not PNG, JPEG or WebP.
 std::shared_ptr<const std::string> ReadImage(const nlohmann::json& image, const nlohmann::json& views,
                                              Document& document, const ModelFolder& folder) {
   std::string bytes;
@@ -208,7 +208,7 @@ std::shared_ptr<const std::string> ReadImage(const nlohmann::json& image, const 
     if (buffer < document.bytes.size() && offset <= document.bytes[buffer].size())
       bytes = document.bytes[buffer].substr(offset, views[index].value("byteLength", size_t{0}));
   }
-  return IsPngOrJpeg(bytes) ? std::make_shared<const std::string>(std::move(bytes)) : nullptr;
+  return IsImageFile(bytes) ? std::make_shared<const std::string>(std::move(bytes)) : nullptr;
 }
 
 // Fills the document's `texture_files`. Only the images of base colours are read.
@@ -219,7 +219,9 @@ void ReadTextures(nlohmann::json& json, const ModelFolder& folder, Document& doc
   document.texture_files.resize(textures.size());
   for (const nlohmann::json& material : json["materials"]) {
     const size_t texture = material.value("/pbrMetallicRoughness/baseColorTexture/index"_json_pointer, SIZE_MAX);
-    const size_t image = texture < textures.size() ? textures[texture].value("source", SIZE_MAX) : SIZE_MAX;
+    if (texture >= textures.size()) continue;
+    const size_t webp = textures[texture].value("/extensions/EXT_texture_webp/source"_json_pointer, SIZE_MAX);
+    const size_t image = textures[texture].value("source", webp);
     if (image >= json["images"].size() || total > kMaxModelBytes) continue;
     const auto [entry, is_new] = images.try_emplace(image);
     if (is_new) entry->second = ReadImage(json["images"][image], json["bufferViews"], document, folder);
@@ -239,7 +241,8 @@ void DropUnusedParts(nlohmann::json& json) {
 void HideIndices(nlohmann::json& json) {
   for (nlohmann::json& mesh : json["meshes"]) {
     for (nlohmann::json& primitive : mesh["primitives"]) {
-      primitive["extras"] = {{"indices", primitive.value("indices", -1)}};
+      if (!primitive["extras"].is_object()) primitive["extras"] = nlohmann::json::object();
+      primitive["extras"]["indices"] = primitive.value("indices", -1);
       primitive.erase("indices");
     }
   }

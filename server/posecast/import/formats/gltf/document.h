@@ -34,6 +34,11 @@ struct Document : tinygltf::Model {
 // Parses the bytes of a .gltf or .glb file, reads the files that it names from `folder`, and decompresses its data.
 absl::StatusOr<Document> ReadDocument(std::string bytes, const ModelFolder& folder);
 
+// Returns the name of a node, which is node_INDEX if the file gives none.
+inline std::string NameOfNode(const Document& document, size_t node) {
+  return document.nodes[node].name.empty() ? fmt::format("node_{}", node) : AsUtf8(document.nodes[node].name);
+}
+
 // Fails unless `index` is in `things`, with an error such as "skin 0 names node 99, but the file has 3".
 template <typename Thing>
 absl::Status CheckIndex(std::string_view owner, std::string_view kind, int index, const std::vector<Thing>& things) {

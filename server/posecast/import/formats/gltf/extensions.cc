@@ -118,7 +118,7 @@ void ResolvePointerChannels(nlohmann::json& json, Document& document) {
         const std::vector<std::string> path = absl::StrSplit(pointer, '/');
         int node = 0;
         if (path.size() == 4 && path[0].empty() && path[1] == "nodes" && absl::SimpleAtoi(path[2], &node) &&
-            (path[3] == "translation" || path[3] == "rotation" || path[3] == "scale")) {
+            (path[3] == "translation" || path[3] == "rotation" || path[3] == "scale" || path[3] == "weights")) {
           target = {{"node", node}, {"path", path[3]}};
           document.has_pointer_channels = true;
         } else if (!IsCosmeticPointer(path)) {
@@ -134,9 +134,10 @@ void ResolvePointerChannels(nlohmann::json& json, Document& document) {
     animation["channels"] = std::move(kept);
   }
   if (left_out.empty()) return;
-  document.warnings.push_back(fmt::format(
-      "only a pointer to a node's translation, rotation or scale is played, so the channels of {} are left out",
-      JoinFirstFew(std::vector(left_out.begin(), left_out.end()), ", ")));
+  document.warnings.push_back(
+      fmt::format("only a pointer to a node's translation, rotation, scale or weights is played, so the channels of {} "
+                  "are left out",
+                  JoinFirstFew(std::vector(left_out.begin(), left_out.end()), ", ")));
 }
 
 }  // namespace posecast::gltf

@@ -14,9 +14,9 @@ namespace posecast::gltf {
 // `humanoid_bones` in `document`, and adds a warning if the file has VRM constraints.
 absl::Status CheckExtensions(const nlohmann::json& json, Document& document);
 
-// Rewrites each KHR_animation_pointer channel that animates a node's translation, rotation or scale as an ordinary
-// channel. It removes the other channels that name no node, with a warning for those that change more than the model's
-// looks.
+// Rewrites each KHR_animation_pointer channel that animates a node's translation, rotation, scale or weights as an
+// ordinary channel. It removes the other channels that name no node, with a warning for those that change more than the
+// model's looks.
 void ResolvePointerChannels(nlohmann::json& json, Document& document);
 
 }  // namespace posecast::gltf

@@ -26,9 +26,10 @@ absl::StatusOr<Model> ModelOfDocument(const gltf::Document& document, ModelParts
     model.humanoid_names.resize(model.skeleton.size() + model.other_nodes.size());
     model.humanoid_names[hierarchy.nodes[node].own_index] = name;
   }
-  POSECAST_TRY(gltf::ReadAnimations(document, hierarchy, model));
+  POSECAST_ASSIGN(const std::vector<size_t> animations, gltf::ReadAnimations(document, hierarchy, model));
+  const gltf::MorphIndices morphs = gltf::ReadMorphs(document, hierarchy, animations, model);
   if (parts == ModelParts::kAll) {
-    POSECAST_TRY(gltf::ReadMeshes(document, hierarchy, model));
+    POSECAST_TRY(gltf::ReadMeshes(document, hierarchy, morphs, model));
   } else {
     gltf::ReadBindPose(document, hierarchy, model);
   }

@@ -8,8 +8,10 @@
 #include <glm/gtc/type_ptr.hpp>
 
 #include "posecast/base/status_macros.h"
+#include "posecast/diagnostics/names.h"
 #include "posecast/import/formats/gltf/accessors.h"
 #include "posecast/import/formats/mesh_building.h"
+#include "posecast/import/formats/morph_building.h"
 #include "posecast/rig/portable_math.h"
 
 namespace posecast::gltf {
@@ -59,6 +61,13 @@ bool IsMirrored(const Binding& binding, const Skeleton& skeleton) {
   return is_mirrored;
 }
 
+// Returns the alpha below which a part's pixels are not drawn. A texture that is meant to be blended, as hair often is,
+// is cut out at half of the part's opacity instead.
+float AlphaCutoffOf(const tinygltf::Material& material, const MeshPart& part) {
+  if (material.alphaMode == "MASK") return static_cast<float>(std::clamp(material.alphaCutoff, 0.0, 2.0));
+  return material.alphaMode == "BLEND" && part.texture ? part.base_color.a / 2 : 0;
+}
+
 // Reads one glTF primitive into a MeshPart.
 class PrimitiveReader {
  public:
@@ -84,6 +93,7 @@ class PrimitiveReader {
       POSECAST_TRY(ReadTexture(material.baseColorTexture));
       const std::vector<double>& color = material.baseColorFactor;
       if (color.size() == 4) part_.base_color = glm::clamp(glm::make_vec4(color.data()), 0.0, 1.0);
+      part_.alpha_cutoff = AlphaCutoffOf(document_.materials[primitive_.material], part_);
     }
     return std::move(part_);
   }
@@ -187,13 +197,15 @@ void ReadBindPose(const Document& document, const Hierarchy& hierarchy, Model& m
   for (size_t skin = 0; skin < document.skins.size(); ++skin) BindSkin(document, hierarchy, skin, model).IgnoreError();
 }
 
-absl::Status ReadMeshes(const Document& document, const Hierarchy& hierarchy, Model& model) {
+absl::Status ReadMeshes(const Document& document, const Hierarchy& hierarchy, const MorphIndices& morphs,
+                        Model& model) {
   std::vector<BindingRange> skins;
   for (size_t skin = 0; skin < document.skins.size(); ++skin) {
     POSECAST_ASSIGN(skins.emplace_back(), BindSkin(document, hierarchy, skin, model));
   }
 
   size_t vertices = 0;
+  size_t offsets_left = kMaxMorphOffsets;
   for (size_t index = 0; index < document.nodes.size(); ++index) {
     const tinygltf::Node& node = document.nodes[index];
     if (node.mesh == -1 || !hierarchy.nodes[index].in_scene || hierarchy.nodes[index].is_switched_off) continue;
@@ -218,9 +230,16 @@ absl::Status ReadMeshes(const Document& document, const Hierarchy& hierarchy, Mo
       vertices += part.vertices.size();
       if (vertices > kMaxVertices) return Invalid("its meshes are over the limit of {} vertices", kMaxVertices);
       if (part.texture) part.texture = FindOrAddTexture(*document.texture_files[*part.texture], model.mesh);
+      part.name = NameOfNode(document, index);
+      if (const auto own = morphs.find(index); own != morphs.end()) {
+        if (const absl::Status status = ReadShapes(document, primitive, own->second, offsets_left, part); !status.ok())
+          model.warnings.push_back(fmt::format("some morph targets of {} are not drawn: {}", Quoted(part.name),
+                                               std::string(status.message())));
+      }
       model.mesh.parts.push_back(std::move(part));
     }
   }
+  FindMorphJoints(model);
   return absl::OkStatus();
 }
 
