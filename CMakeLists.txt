@@ -28,7 +28,7 @@ option(POSECAST_INSTALL "Add the rules to install and package it" ${PROJECT_IS_T
 cmake_dependent_option(POSECAST_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL}
   "POSECAST_BUILD_TOOLS;POSECAST_BUILD_BINDINGS" OFF)
 option(POSECAST_USE_MIMALLOC "Link the program with mimalloc, on which a busy server takes less time" ON)
-option(POSECAST_BUILD_VIEWER "Build the viewer, which needs GLFW, libepoxy, Dear ImGui and stb" OFF)
+option(POSECAST_BUILD_VIEWER "Build the viewer, which needs GLFW, libepoxy, Dear ImGui, stb and libwebp" OFF)
 find_program(POSECAST_NPM npm)
 string(COMPARE NOTEQUAL ${POSECAST_NPM} POSECAST_NPM-NOTFOUND has_npm)
 cmake_dependent_option(POSECAST_BUILD_STUDIO "Build the studio's page, which needs npm" ${has_npm}

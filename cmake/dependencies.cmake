@@ -26,5 +26,5 @@ endif()
 
 if(POSECAST_BUILD_VIEWER)
   find_package(PkgConfig REQUIRED)
-  pkg_check_modules(viewer REQUIRED IMPORTED_TARGET imgui stb glfw3 epoxy)
+  pkg_check_modules(viewer REQUIRED IMPORTED_TARGET imgui stb libwebp glfw3 epoxy)
 endif()

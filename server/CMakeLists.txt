@@ -160,10 +160,10 @@ file(GLOB demo_files CONFIGURE_DEPENDS posecast/demo/assets/*.json)
 foreach(file IN LISTS demo_files)
   configure_file(${file} ${demo_folder}/ COPYONLY)
 endforeach()
-add_custom_command(OUTPUT ${demo_folder}/mannequin.glb
-  COMMAND make_mannequin ${demo_folder}/mannequin.glb
+add_custom_command(OUTPUT ${demo_folder}/mannequin.glb ${demo_folder}/dwarf.glb
+  COMMAND make_mannequin ${demo_folder}
   DEPENDS make_mannequin
-  COMMENT "Generating the mannequin")
+  COMMENT "Generating the mannequin and the dwarf")
 add_custom_target(posecast_demo_files DEPENDS ${demo_folder}/mannequin.glb)
 add_dependencies(posecast posecast_demo_files)
 

@@ -30,6 +30,7 @@ float MeshCache::SizeOf(const posecast::Character& character) const {
   };
   for (const glm::mat4& joint : character.joint_matrices()) include(joint[3]);
   for (const posecast::MeshPart& part : entries_.at(character.rig().id).mesh.parts) {
+    if (!character.ShowsPart(part.name)) continue;
     for (const posecast::Vertex& vertex : part.vertices)
       include(character.skinning_matrices()[vertex.bindings.x] * glm::vec4(vertex.position, 1));
   }

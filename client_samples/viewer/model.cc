@@ -1,41 +1,25 @@
 #include "viewer/model.h"
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
+#include <utility>
 
-#include <stb_image.h>
+#include "viewer/shaders.h"
+#include "viewer/texture.h"
 
 namespace viewer {
 namespace {
 
 using posecast::Vertex;
 
-// Makes a texture from the bytes of an image file. If `file` is empty or cannot be decoded, the texture is white.
-GLuint UploadTexture(const std::string& file) {
-  int width = 1;
-  int height = 1;
-  stbi_uc* pixels = stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(file.data()), static_cast<int>(file.size()),
-                                          &width, &height, nullptr, 4);
-  constexpr std::array<stbi_uc, 4> kWhite = {255, 255, 255, 255};
-  if (pixels == nullptr) width = height = 1;
-  GLuint texture = 0;
-  glGenTextures(1, &texture);
-  glBindTexture(GL_TEXTURE_2D, texture);
-  glTexImage2D(GL_TEXTURE_2D, 0, GL_SRGB8_ALPHA8, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE,
-               pixels != nullptr ? pixels : kWhite.data());
-  glGenerateMipmap(GL_TEXTURE_2D);
-  stbi_image_free(pixels);
-  return texture;
-}
-
-// Creates a buffer that holds `elements`, and leaves it bound to `target`.
+// Creates a buffer that holds `elements`, leaves it bound to `target`, and returns it.
 template <typename Element>
-void UploadBuffer(GLenum target, const std::vector<Element>& elements) {
+GLuint UploadBuffer(GLenum target, const std::vector<Element>& elements) {
   GLuint buffer = 0;
   glGenBuffers(1, &buffer);
   glBindBuffer(target, buffer);
   glBufferData(target, static_cast<GLsizeiptr>(elements.size() * sizeof(Element)), elements.data(), GL_STATIC_DRAW);
+  return buffer;
 }
 
 // Binds a shader's input to the member of Vertex at `offset`.
@@ -45,36 +29,91 @@ void BindAttribute(GLuint location, int size, GLenum type, size_t offset) {
   glVertexAttribPointer(location, size, type, GL_FALSE, sizeof(Vertex), reinterpret_cast<const void*>(offset));
 }
 
+// Uploads the offsets of the part's morph shapes, grouped by vertex, and returns their buffer texture. It also gives
+// the bound vertex array the input that says where each vertex's offsets are.
+GLuint UploadMorphOffsets(const posecast::MeshPart& part, int first_control) {
+  std::vector<glm::ivec2> ranges(part.vertices.size(), glm::ivec2(0));  // Each has a first offset and a count.
+  for (const posecast::MorphShape& shape : part.shapes) {
+    for (const auto& offset : shape.offsets) ++ranges[offset.vertex].y;
+  }
+  int count = 0;
+  for (glm::ivec2& range : ranges) range = {std::exchange(count, count + range.y), 0};
+
+  std::vector<glm::vec4> texels(2 * std::max(count, 1));
+  int control = first_control;
+  for (const posecast::MorphShape& shape : part.shapes) {
+    ++control;
+    for (const auto& [vertex, position, normal] : shape.offsets) {
+      const int at = ranges[vertex].x + ranges[vertex].y++;
+      texels[2 * at] = {position, control};
+      texels[2 * at + 1] = {normal, 0};
+    }
+  }
+  UploadBuffer(GL_ARRAY_BUFFER, ranges);
+  glEnableVertexAttribArray(5);
+  glVertexAttribIPointer(5, 2, GL_INT, 0, nullptr);
+
+  GLuint texture = 0;
+  glGenTextures(1, &texture);
+  glActiveTexture(GL_TEXTURE0 + kMorphUnit);
+  glBindTexture(GL_TEXTURE_BUFFER, texture);
+  glTexBuffer(GL_TEXTURE_BUFFER, GL_RGBA32F, UploadBuffer(GL_TEXTURE_BUFFER, texels));
+  return texture;
+}
+
 }  // namespace
 
-Model::Model(const posecast::Mesh& mesh) {
+Model::Model(const posecast::Mesh& mesh) : mesh_(mesh) {
   glActiveTexture(GL_TEXTURE0);
-  const GLuint white = UploadTexture("");
+  const GLuint white = UploadWhiteTexture();
   std::vector<GLuint> textures(mesh.textures.size());
   std::ranges::transform(mesh.textures, textures.begin(), UploadTexture);
 
-  for (const auto& [vertices, indices, colour, texture] : mesh.parts) {
+  int controls = 0;
+  for (const posecast::MeshPart& source : mesh.parts) {
     Part& part = parts_.emplace_back(
-        Part{0, static_cast<GLsizei>(indices.size()), texture ? textures[*texture] : white, colour});
+        Part{.texture = source.texture ? textures[*source.texture] : white, .first_control = controls});
+    controls += 1 + static_cast<int>(source.shapes.size());
     glGenVertexArrays(1, &part.vertex_array);
     glBindVertexArray(part.vertex_array);
-    UploadBuffer(GL_ARRAY_BUFFER, vertices);
-    UploadBuffer(GL_ELEMENT_ARRAY_BUFFER, indices);
+    UploadBuffer(GL_ARRAY_BUFFER, source.vertices);
+    UploadBuffer(GL_ELEMENT_ARRAY_BUFFER, source.indices);
     BindAttribute(0, 3, GL_FLOAT, offsetof(Vertex, position));
     BindAttribute(1, 3, GL_FLOAT, offsetof(Vertex, normal));
     BindAttribute(2, 4, GL_UNSIGNED_INT, offsetof(Vertex, bindings));
     BindAttribute(3, 4, GL_FLOAT, offsetof(Vertex, weights));
     BindAttribute(4, 2, GL_FLOAT, offsetof(Vertex, texture_coordinates));
+    part.morph_offsets = UploadMorphOffsets(source, part.first_control);
   }
 }
 
-void Model::Draw(int instances, GLint base_colour) const {
-  glActiveTexture(GL_TEXTURE0);
-  for (const Part& part : parts_) {
-    glUniform4fv(base_colour, 1, &part.colour.x);
+void Model::AppendControls(const posecast::Character& character, std::vector<glm::vec4>& texels) const {
+  int count = 0;
+  const auto append = [&](float control) {
+    if (count % 4 == 0) texels.emplace_back(0.0f);
+    texels.back()[count++ % 4] = control;
+  };
+  const std::span<const float> weights = character.morph_weights();
+  for (const posecast::MeshPart& part : mesh_.parts) {
+    append(character.ShowsPart(part.name) ? 1 : 0);
+    for (const posecast::MorphShape& shape : part.shapes) append(shape.InfluenceAt(weights[shape.morph]));
+  }
+}
+
+void Model::Draw(GLuint program, int instances) const {
+  for (size_t i = 0; i < parts_.size(); ++i) {
+    const Part& part = parts_[i];
+    const posecast::MeshPart& source = mesh_.parts[i];
+    glUniform4fv(glGetUniformLocation(program, "base_colour"), 1, &source.base_color.x);
+    glUniform1f(glGetUniformLocation(program, "alpha_cutoff"), source.alpha_cutoff);
+    glUniform1i(glGetUniformLocation(program, "first_control"), part.first_control);
+    glActiveTexture(GL_TEXTURE0 + kMorphUnit);
+    glBindTexture(GL_TEXTURE_BUFFER, part.morph_offsets);
+    glActiveTexture(GL_TEXTURE0);
     glBindTexture(GL_TEXTURE_2D, part.texture);
     glBindVertexArray(part.vertex_array);
-    glDrawElementsInstanced(GL_TRIANGLES, part.indices, GL_UNSIGNED_INT, nullptr, instances);
+    glDrawElementsInstanced(GL_TRIANGLES, static_cast<GLsizei>(source.indices.size()), GL_UNSIGNED_INT, nullptr,
+                            instances);
   }
 }
 

@@ -108,13 +108,16 @@ void Renderer::FillBatches(const posecast::Scene& scene, MeshCache& meshes, cons
     const Model* model = meshes.Find(character);
     if (model == nullptr) continue;
     InstanceBatch& batch = batches_[model];
-    batch.instance_size = 1 + 3 * static_cast<int>(character.skinning_matrices().size());
+    const size_t first = batch.texels.size();
+    batch.controls_at = 1 + 3 * static_cast<int>(character.skinning_matrices().size());
     batch.texels.emplace_back(ColourOfTier(character.tier()), settings.tiers ? 0.8f : 0);
     const glm::mat4 transform = camera.TransformOf(character.placement());
     for (const glm::mat4& skinning : character.skinning_matrices()) {
       const glm::mat4 rows = glm::transpose(transform * skinning);
       batch.texels.insert(batch.texels.end(), {rows[0], rows[1], rows[2]});
     }
+    model->AppendControls(character, batch.texels);
+    batch.instance_size = static_cast<int>(batch.texels.size() - first);
   }
 }
 
@@ -122,16 +125,18 @@ void Renderer::DrawCharacters(const glm::mat4& view_projection, bool is_shadow) 
   const Uniforms uniforms(character_program_);
   uniforms.Set("view_projection", view_projection);
   uniforms.Set("instances", kInstanceUnit);
+  uniforms.Set("morph_offsets", kMorphUnit);
   uniforms.Set("is_shadow", is_shadow ? 1 : 0);
   glBindBuffer(GL_TEXTURE_BUFFER, instance_buffer_);
   for (const auto& [model, batch] : batches_) {
     uniforms.Set("instance_size", batch.instance_size);
+    uniforms.Set("controls_at", batch.controls_at);
     const size_t most = std::max(max_texels_ / batch.instance_size, 1) * batch.instance_size;
     for (size_t first = 0; first < batch.texels.size(); first += most) {
       const size_t texels = std::min(most, batch.texels.size() - first);
       glBufferData(GL_TEXTURE_BUFFER, static_cast<GLsizeiptr>(texels * sizeof(glm::vec4)), &batch.texels[first],
                    GL_STREAM_DRAW);
-      model->Draw(static_cast<int>(texels) / batch.instance_size, uniforms.Find("base_colour"));
+      model->Draw(character_program_, static_cast<int>(texels) / batch.instance_size);
     }
   }
 }

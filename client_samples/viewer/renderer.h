@@ -26,9 +26,10 @@ class Renderer {
   struct InstanceBatch {
     std::vector<glm::vec4> texels;
     int instance_size = 0;  // Texels for each character.
+    int controls_at = 0;    // The first of a character's texels that holds controls.
   };
 
-  // Fills `batches_` with the tint and the skinning matrices of each character.
+  // Fills `batches_` with the tint, the skinning matrices and the controls of each character.
   void FillBatches(const posecast::Scene& scene, MeshCache& meshes, const Camera& camera, const Settings& settings);
   // Draws every batch. With `is_shadow`, it skips shading, since the shadow map needs only depth.
   void DrawCharacters(const glm::mat4& view_projection, bool is_shadow) const;

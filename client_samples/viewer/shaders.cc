@@ -7,33 +7,50 @@
 namespace viewer {
 namespace {
 
-// Skins a vertex with its character's matrices, which it reads from `instances`.
+// Morphs and skins a vertex with its character's controls and matrices, which it reads from `instances`.
 constexpr const char* kCharacterVertex = R"(
   layout(location = 0) in vec3 position;
   layout(location = 1) in vec3 normal;
   layout(location = 2) in vec4 bindings;
   layout(location = 3) in vec4 weights;
   layout(location = 4) in vec2 texture_coordinates;
+  layout(location = 5) in ivec2 offset_range;
   uniform mat4 view_projection;
   uniform samplerBuffer instances;
+  uniform samplerBuffer morph_offsets;
   uniform int instance_size;
+  uniform int controls_at;
+  uniform int first_control;
   out vec3 point;
   out vec3 facing;
   out vec2 uv;
   flat out vec4 tint;
 
+  float Control(int index) {
+    return texelFetch(instances, gl_InstanceID * instance_size + controls_at + index / 4)[index % 4];
+  }
+
   void main() {
+    vec3 morphed_position = position;
+    vec3 morphed_normal = normal;
+    for (int i = offset_range.x; i < offset_range.x + offset_range.y; ++i) {
+      vec4 offset = texelFetch(morph_offsets, 2 * i);
+      float influence = Control(int(offset.w));
+      morphed_position += influence * offset.xyz;
+      morphed_normal += influence * texelFetch(morph_offsets, 2 * i + 1).xyz;
+    }
     int first = gl_InstanceID * instance_size;
     mat3x4 rows = mat3x4(0);
     for (int i = 0; i < 4; ++i) {
       int at = first + 1 + 3 * int(bindings[i]);
       rows += weights[i] * mat3x4(texelFetch(instances, at), texelFetch(instances, at + 1), texelFetch(instances, at + 2));
     }
-    point = vec4(position, 1) * rows;
-    facing = vec4(normal, 0) * rows;
+    point = vec4(morphed_position, 1) * rows;
+    facing = vec4(morphed_normal, 0) * rows;
     uv = texture_coordinates;
     tint = texelFetch(instances, first);
-    gl_Position = view_projection * vec4(point, 1);
+    // A hidden part is put outside the view, where it is clipped.
+    gl_Position = Control(first_control) != 0 ? view_projection * vec4(point, 1) : vec4(2, 2, 2, 1);
   })";
 
 // Generates the corners of a square of ground that extends past the fog.
@@ -77,15 +94,17 @@ constexpr const char* kLighting = R"(
 constexpr const char* kCharacterFragment = R"(
   uniform vec4 base_colour;
   uniform sampler2D base_texture;
+  uniform float alpha_cutoff;
   uniform bool is_shadow;
   in vec3 facing;
   in vec2 uv;
   flat in vec4 tint;
 
   void main() {
+    vec4 colour = base_colour * texture(base_texture, uv);
+    if (colour.a < alpha_cutoff) discard;
     if (is_shadow) return;
-    vec3 colour = (base_colour * texture(base_texture, uv)).rgb;
-    Shade(mix(colour, tint.rgb * tint.rgb, tint.a), normalize(facing));
+    Shade(mix(colour.rgb, tint.rgb * tint.rgb, tint.a), normalize(facing));
   })";
 
 // A chequerboard, filtered over the pixel so that it does not shimmer.

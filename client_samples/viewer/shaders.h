@@ -6,8 +6,13 @@
 
 namespace viewer {
 
-// Returns the program that skins and lights characters. Its buffer texture `instances` holds, for each character, a
-// tint and then three rows of each skinning matrix.
+// The texture unit of the character program's `morph_offsets`.
+inline constexpr int kMorphUnit = 3;
+
+// Returns the program that morphs, skins and lights characters. Its buffer texture `instances` holds, for each
+// character, a tint, three rows of each skinning matrix, and from the texel `controls_at` on, the controls that model.h
+// describes. `morph_offsets` has two texels for each offset: its position with the index of its control, and its
+// normal.
 GLuint CompileCharacterProgram();
 // Returns the program that draws the ground. It needs no vertex data: draw a triangle strip of four vertices.
 GLuint CompileGroundProgram();

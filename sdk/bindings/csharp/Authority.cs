@@ -76,7 +76,8 @@ public abstract unsafe class Authority : IDisposable {
   /// <param name="rig">A rig to use instead of a graph, which must then be null.</param>
   public Character Spawn(string graph, Placement placement = default(Placement), string variation = null,
                          ulong gameId = 0, uint groups = 1, Parameter[] parameters = null, string[] blackboards = null,
-                         ulong? seed = null, bool appliesRootMotion = true, string rig = null) {
+                         ulong? seed = null, bool appliesRootMotion = true, string rig = null, double scale = 1) {
+    if (scale == 0) throw new ArgumentOutOfRangeException(nameof(scale), "A scale must not be 0.");
     arena.Clear();
     var character = new NewCharacter { Size = sizeof(NewCharacter),
                                        Graph = arena.Add(graph),
@@ -92,7 +93,7 @@ public abstract unsafe class Authority : IDisposable {
                                        BlackboardCount = CountOf(blackboards),
                                        Seed = seed.GetValueOrDefault(),
                                        HasSeed = Flag(seed.HasValue),
-                                       IgnoresRootMotion = Flag(!appliesRootMotion) };
+                                       IgnoresRootMotion = Flag(!appliesRootMotion), Scale = scale };
     ulong id;
     calls.Spawn(Handle, &character, &id);
     GC.KeepAlive(this);

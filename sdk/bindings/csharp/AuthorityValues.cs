@@ -184,6 +184,12 @@ public sealed class CharacterState {
   public ulong Parent;
   /// <summary>Whether it is a ragdoll, and whether that has come to rest.</summary>
   public bool IsLimp, IsAsleep;
+  /// <summary>Its size, where 1 is that of its rig.</summary>
+  public double Scale;
+  /// <summary>The name of its rig.</summary>
+  public string Rig;
+  /// <summary>The weight of each morph target that is not at 0.</summary>
+  public readonly Dictionary<string, double> Morphs = new Dictionary<string, double>();
 }
 
 }

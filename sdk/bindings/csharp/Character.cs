@@ -58,6 +58,10 @@ public struct Character {
                                                       placement: new Placement { Rotation = rotation });
   /// <summary>Sets the playback rate, from 0 to 100. 1 is normal speed.</summary>
   public void SetRate(double rate) => Queue(C.POSECAST_SET_RATE, number: rate);
+  /// <summary>Sets the character's size, from 0.01 to 100, where 1 is that of its rig.</summary>
+  public void SetScale(double scale) => Queue(C.POSECAST_SET_SCALE, number: scale);
+  /// <summary>Shows or hides a named part of the character's mesh.</summary>
+  public void ShowPart(string part, bool visible = true) => Queue(C.POSECAST_SHOW_PART, part, number: visible? 1: 0);
   /// <summary>Makes `machine` enter `state`, with a cross-fade of `fade` seconds.</summary>
   public void Play(string state, double fade = 0, string machine = "main") => Queue(C.POSECAST_PLAY, machine, state,
                                                                                     fade);

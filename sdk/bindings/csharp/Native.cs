@@ -50,6 +50,7 @@ unsafe struct NewCharacter {
   public ulong Seed;
   public int HasSeed;
   public int IgnoresRootMotion;
+  public double Scale;
 }
 
 unsafe struct Event {
@@ -219,6 +220,9 @@ unsafe struct State {
   public ulong Parent;
   public int IsLimp;
   public int IsAsleep;
+  public double Scale;
+  public IntPtr Rig;
+  public List Morphs;
 }
 
 unsafe struct Joint {
@@ -254,6 +258,8 @@ unsafe struct Rig {
   public List Hitboxes;
   public List Bindings;
   public IntPtr Name;
+  public List Morphs;
+  public List Parts;
 }
 
 unsafe struct Pose {
@@ -269,6 +275,16 @@ unsafe struct Bytes {
   public IntPtr Size;
 }
 
+unsafe struct MorphShape {
+  public uint Morph;
+  public IntPtr OffsetCount;
+  public MorphOffset* Offsets;
+  public float Start;
+  public float Peak;
+  public float End;
+  public int HasEnd;
+}
+
 unsafe struct MeshPart {
   public IntPtr VertexCount;
   public MeshVertex* Vertices;
@@ -276,6 +292,9 @@ unsafe struct MeshPart {
   public uint* Indices;
   public fixed float BaseColor[4];
   public int Texture;
+  public IntPtr Name;
+  public List Shapes;
+  public float AlphaCutoff;
 }
 
 unsafe struct Mesh {
@@ -330,6 +349,7 @@ unsafe struct Character {
   public ulong Parent;
   public uint Tier;
   public int IsPredicted;
+  public double Scale;
 }
 
 unsafe struct Window {
@@ -360,6 +380,8 @@ unsafe struct Facts {
   public List Curves;
   public List BodyGroups;
   public IntPtr ParentSocket;
+  public List Morphs;
+  public List HiddenParts;
 }
 
 unsafe struct Statistics {
@@ -487,6 +509,8 @@ static unsafe class C {
   public const int POSECAST_MARK_INPUT = 20;
   public const int POSECAST_BIND = 21;
   public const int POSECAST_UNBIND = 22;
+  public const int POSECAST_SET_SCALE = 23;
+  public const int POSECAST_SHOW_PART = 24;
   public const int POSECAST_CUE = 1;
   public const int POSECAST_NATIVE_EVENT = 2;
   public const int POSECAST_GRAPH_EVENT = 3;

@@ -69,7 +69,7 @@ static unsafe class Results {
                               Joints = ToArray(rig->Joints, ReadJoint),
                               Sockets = ToArray(rig->Sockets, ReadJoint),
                               Hitboxes = ToArray(rig->Hitboxes, ReadHitbox),
-                              Bindings = ToArray(rig->Bindings, ReadSkinBinding) };
+                              Bindings = ToArray(rig->Bindings, ReadSkinBinding), Morphs = ToArray(rig->Morphs, (item, names) => Text(((NamedNumber*)item)->Name)), Parts = ToArray(rig->Parts, Texts) };
   }
 
   public static RigMesh Read(Mesh* mesh) {
@@ -107,7 +107,7 @@ static unsafe class Results {
                                      Blackboards = ToArray(native->Blackboards, Texts),
                                      Parent = native->Parent,
                                      IsLimp = native->IsLimp != 0,
-                                     IsAsleep = native->IsAsleep != 0 };
+                                     IsAsleep = native->IsAsleep != 0, Scale = native->Scale, Rig = names.Read(native->Rig) };
     for (int i = 0; i < native->Machines.Count; ++i) {
       var machine = (Machine*)native->Machines[i];
       state.Machines[names.Read(machine->Name)] = new MachineState {
@@ -117,6 +117,7 @@ static unsafe class Results {
     }
     Fill(state.Parameters, native->Parameters, names);
     Fill(state.Curves, native->Curves, names);
+    Fill(state.Morphs, native->Morphs, names);
     return state;
   }
 
@@ -134,6 +135,9 @@ static unsafe class Results {
       to.BodyGroups[names.Read(group->Name)] = (int)group->Number;
     }
     to.ParentSocket = names.Read(facts->ParentSocket);
+    Fill(to.Morphs, facts->Morphs, names);
+    to.HiddenParts.Clear();
+    for (int i = 0; i < facts->HiddenParts.Count; ++i) to.HiddenParts.Add(names.Read(*(IntPtr*)facts->HiddenParts[i]));
   }
 
   public static TickFailure ReadFailure(void* item) {
@@ -214,7 +218,7 @@ static unsafe class Results {
                                Moment = each->Moment,
                                Parent = each->Parent,
                                Tier = each->Tier,
-                               IsPredicted = each->IsPredicted != 0 };
+                               IsPredicted = each->IsPredicted != 0, Scale = each->Scale };
   }
 
   static SeenWindow ReadSeenWindow(void* item, StringCache names) {
@@ -273,10 +277,18 @@ static unsafe class Results {
     var native = (MeshPart*)item;
     var part = new RigMeshPart { Vertices = new MeshVertex[(int)native->VertexCount],
                                  Indices = new int[(int)native->IndexCount], BaseColor = Floats(native->BaseColor, 4),
-                                 Texture = native->Texture };
+                                 Texture = native->Texture, Name = Text(native->Name), Shapes = ToArray(native->Shapes, ReadMorphShape), AlphaCutoff = native->AlphaCutoff };
     for (int i = 0; i < part.Vertices.Length; ++i) part.Vertices[i] = native->Vertices[i];
     for (int i = 0; i < part.Indices.Length; ++i) part.Indices[i] = (int)native->Indices[i];
     return part;
+  }
+
+  static Posecast.MorphShape ReadMorphShape(void* item, StringCache names) {
+    var native = (MorphShape*)item;
+    var shape = new Posecast.MorphShape { Morph = (int)native->Morph, Offsets = new MorphOffset[(int)native->OffsetCount], Start = native->Start, Peak = native->Peak };
+    if (native->HasEnd != 0) shape.End = native->End;
+    for (int i = 0; i < shape.Offsets.Length; ++i) shape.Offsets[i] = native->Offsets[i];
+    return shape;
   }
 
   static float[] Floats(float* first, int count) {

@@ -39,6 +39,10 @@ public sealed class Rig {
   public RigJoint[] Sockets;
   public RigHitbox[] Hitboxes;
   public SkinBinding[] Bindings;
+  /// <summary>The names of the morph targets.</summary>
+  public string[] Morphs;
+  /// <summary>The names of the mesh's parts, which a character can show or hide.</summary>
+  public string[] Parts;
 
   /// <summary>Returns the index of the joint called `name`, or -1.</summary>
   public int FindJoint(string name) => Array.FindIndex(Joints, joint => joint.Name == name);
@@ -55,6 +59,30 @@ public struct MeshVertex {
   public float U, V;
 }
 
+/// <summary>How a morph target changes one vertex, before it is skinned.</summary>
+[StructLayout(LayoutKind.Sequential)]
+public struct MorphOffset {
+  public int Vertex;
+  public float X, Y, Z;
+  public float NormalX, NormalY, NormalZ;
+}
+
+/// <summary>How a morph target changes a part of a mesh.</summary>
+public sealed class MorphShape {
+  /// <summary>An index of the rig's morph targets.</summary>
+  public int Morph;
+  public MorphOffset[] Offsets;
+  /// <summary>An in-between shape counts in full at the weight `Peak`, and not at all at `Start` or `End`.</summary>
+  public float Start, Peak;
+  public float? End;
+
+  /// <summary>Returns the factor for the offsets. For most shapes it is the morph target's weight.</summary>
+  public float InfluenceAt(float weight) {
+    if (End.HasValue && weight > Peak) return Math.Max((End.Value - weight) / (End.Value - Peak), 0);
+    return Start != 0 && weight < Start ? 0 : (weight - Start) / (Peak - Start);
+  }
+}
+
 /// <summary>The triangles of a mesh that have one material.</summary>
 public sealed class RigMeshPart {
   public MeshVertex[] Vertices;
@@ -64,12 +92,17 @@ public sealed class RigMeshPart {
   public float[] BaseColor;
   /// <summary>The index of the texture that multiplies the base colour, or -1.</summary>
   public int Texture;
+  /// <summary>One of the rig's `Parts`. Several materials may belong to one.</summary>
+  public string Name;
+  public MorphShape[] Shapes;
+  /// <summary>A pixel whose alpha is below this is not drawn.</summary>
+  public float AlphaCutoff;
 }
 
 /// <summary>A rig's skinned mesh, in its bind pose.</summary>
 public sealed class RigMesh {
   public RigMeshPart[] Parts;
-  /// <summary>Each is a PNG or JPEG file, in sRGB.</summary>
+  /// <summary>Each is a PNG, JPEG or WebP file, in sRGB.</summary>
   public byte[][] Textures;
 }
 

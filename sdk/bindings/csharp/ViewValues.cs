@@ -52,6 +52,8 @@ public struct SeenCharacter {
   public uint Tier;
   /// <summary>Whether it is shown ahead of the rest of the scene.</summary>
   public bool IsPredicted;
+  /// <summary>Its size, where 1 is that of its rig. Its pose already includes this.</summary>
+  public double Scale;
 }
 
 /// <summary>A window of the scene that has begun and not yet ended.</summary>
@@ -62,8 +64,8 @@ public struct SeenWindow {
 }
 
 /// <summary>
-/// All that a subscriber knows of a character besides its placement and its pose. Its dictionaries are by name. Reuse
-/// one for each GetFacts call, since it allocates only when it must grow.
+/// All that a subscriber knows of a character besides its placement and its joints. Its dictionaries are by name.
+/// Reuse one for each GetFacts call, since it allocates only when it must grow.
 /// </summary>
 public sealed class CharacterFacts {
   /// <summary>The active state of each machine.</summary>
@@ -76,6 +78,10 @@ public sealed class CharacterFacts {
   public readonly Dictionary<string, int> BodyGroups = new Dictionary<string, int>();
   /// <summary>The socket of its parent that the character follows, or empty.</summary>
   public string ParentSocket = "";
+  /// <summary>The weight of each morph target.</summary>
+  public readonly Dictionary<string, double> Morphs = new Dictionary<string, double>();
+  /// <summary>The parts of the mesh that are not to be drawn.</summary>
+  public readonly List<string> HiddenParts = new List<string>();
 }
 
 /// <summary>Counts of what has been received since subscribing, and the state of playback.</summary>

@@ -21,6 +21,7 @@ _BY_HAND = {
     "tier": "Tier",
     "transform": "JointTransform",
     "vertex": "MeshVertex",
+    "morph_offset": "MorphOffset",
 }
 _LIBRARIES = {"client": "posecast_client_c", "player": "posecast_player", "world": "posecast_world_c"}
 

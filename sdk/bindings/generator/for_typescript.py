@@ -20,7 +20,8 @@ _CONSTANTS = """
 """.split()
 _STRUCTS = """
     list placement transform command event moment parameter named_number joint socket hitbox skin_binding rig pose bytes
-    vertex mesh_part mesh interest playback_options character window scene active_state facts statistics engine_skeleton
+    vertex morph_offset morph_shape mesh_part mesh
+    interest playback_options character window scene active_state facts statistics engine_skeleton
     skeleton_binding prediction_options prediction_status player_options
 """.split()
 

@@ -239,13 +239,16 @@ int Delete(lua_State* lua) {
   return PushResult(lua, CheckHandle(lua), posecast_control_delete_world(CheckRemote(lua)));
 }
 
-// spawn(handle, graph, variation, placement...) adds a character, and returns its id.
+// spawn(handle, graph, variation, rig, scale, placement...) adds a character, and returns its id.
 int Spawn(lua_State* lua) {
   const Handle& handle = CheckHandle(lua);
   const posecast_new_character character{.size = sizeof character,
                                          .graph = CheckText(lua, 2),
                                          .variation = CheckText(lua, 3),
-                                         .placement = CheckPlacement(lua, 4)};
+                                         .rig = CheckText(lua, 4),
+                                         .placement = CheckPlacement(lua, 6),
+                                         .scale = luaL_optnumber(lua, 5, 1)};
+  luaL_argcheck(lua, character.scale != 0, 5, "a scale must not be 0");
   uint64_t id = 0;
   const posecast_code code = POSECAST_CALL(handle, spawn, &character, &id);
   if (code != POSECAST_OK) return PushResult(lua, handle, code);
@@ -273,7 +276,8 @@ int Send(lua_State* lua) {
   return PushResult(lua, handle, POSECAST_CALL(handle, send, &command, 1, nullptr));
 }
 
-// get(handle, character) returns a table of the character's state: tick, graph, x, y, z and machines.
+// get(handle, character) returns a table of the character's state: tick, graph, x, y, z, scale, machines
+// and morphs.
 int Get(lua_State* lua) {
   const Handle& handle = CheckHandle(lua);
   const uint64_t id = luaL_checkinteger(lua, 2);
@@ -285,6 +289,13 @@ int Get(lua_State* lua) {
   Set(lua, "graph", state->graph);
   Fill(lua, state->placement);
   SetList<posecast_machine>(lua, "machines", state->machines);
+  Set(lua, "scale", state->scale);
+  lua_newtable(lua);
+  for (size_t i = 0; i < state->morphs.count; ++i) {
+    const auto& [name, weight] = ItemOf<posecast_named_number>(state->morphs, i);
+    Set(lua, name, weight);
+  }
+  lua_setfield(lua, -2, "morphs");
   return 1;
 }
 

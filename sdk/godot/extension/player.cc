@@ -14,6 +14,7 @@
 #include "calls/results.h"
 #include "classes.h"
 #include "engine/native_class.h"
+#include "followed_mesh.h"
 
 namespace posecast::godot {
 namespace {
@@ -86,7 +87,13 @@ class NativePlayer : public NativeObject {
   Variant GetWindows() const { return ArrayOf<posecast_window>(scene_->windows); }
   Variant GetCharacter(const Variant& id) const { return ResultOf(Find(IdOf(id))); }
   Variant GetRigName(const Variant& id) { return Get<const posecast_rig*>(posecast_player_rig, IdOf(id))->name; }
-  Variant GetFacts(const Variant& id) { return ResultOf(*Get<const posecast_facts*>(posecast_player_facts, IdOf(id))); }
+  Variant GetFacts(const Variant& id) { return ResultOf(Facts(IdOf(id))); }
+  Variant GetMorphs(const Variant& id) { return NumbersOf(Facts(IdOf(id)).morphs); }
+  Variant GetHiddenParts(const Variant& id) { return ArrayOf<const char*>(Facts(IdOf(id)).hidden_parts); }
+
+  Variant GetParts(const Variant& id) {
+    return ArrayOf<const char*>(Get<const posecast_rig*>(posecast_player_rig, IdOf(id))->parts);
+  }
 
   Variant GetSocket(const Variant& id, const Variant& name) {
     return ResultOf(Get<posecast_placement>(posecast_player_socket, IdOf(id), name.ToText().c_str()));
@@ -100,7 +107,20 @@ class NativePlayer : public NativeObject {
     return true;
   }
 
-  Variant Unfollow(const Variant& id) { return followers_.erase(IdOf(id)) > 0; }
+  // Sets which meshes show a character that is being followed. FollowedMesh says how each is described.
+  Variant FollowMeshes(const Variant& id, const Variant& meshes) {
+    Follower& follower = followers_.at(IdOf(id));
+    follower.ReleaseMeshes();
+    for (const Variant& mesh : meshes.ToItems()) follower.meshes.emplace_back(mesh);
+    UpdateMeshes(follower, IdOf(id));
+    return true;
+  }
+
+  Variant Unfollow(const Variant& id) {
+    auto removed = followers_.extract(IdOf(id));
+    if (removed) removed.mapped().ReleaseMeshes();
+    return !removed.empty();
+  }
 
   Variant BindSkeleton(const Variant& id, const Variant& skeleton) {
     Arguments arguments;
@@ -142,9 +162,14 @@ class NativePlayer : public NativeObject {
  private:
   // A node that is given a character's placement.
   struct Follower {
+    void ReleaseMeshes() {
+      for (FollowedMesh& mesh : std::exchange(meshes, {})) mesh.Release();
+    }
+
     uint64_t node = 0;                     // The node's instance id, which stays safe to use after the node is freed.
     uint64_t rig = 0;                      // The id of the rig that the character last had.
     std::optional<Transform3d> transform;  // What the node was last given.
+    std::vector<FollowedMesh> meshes;
   };
 
   static constexpr posecast_scene kEmptyScene{};
@@ -176,6 +201,8 @@ class NativePlayer : public NativeObject {
 
   const posecast_statistics& Statistics() { return *Get<const posecast_statistics*>(posecast_player_statistics); }
 
+  const posecast_facts& Facts(uint64_t id) { return *Get<const posecast_facts*>(posecast_player_facts, id); }
+
   const posecast_character& Find(uint64_t id) const {
     const posecast_list& all = scene_->characters;
     const auto indices = std::views::iota(size_t{0}, all.count);
@@ -194,6 +221,12 @@ class NativePlayer : public NativeObject {
       engine.Call(engine.set_transform, node, transform);
   }
 
+  void UpdateMeshes(Follower& follower, uint64_t id) {
+    if (follower.meshes.empty()) return;
+    const posecast_facts& facts = Facts(id);
+    for (FollowedMesh& mesh : follower.meshes) mesh.Update(facts);
+  }
+
   // Moves every follower, and returns the ids of those whose character has a new rig.
   std::vector<uint64_t> MoveFollowers() {
     std::vector<uint64_t> changed_rigs;
@@ -201,7 +234,11 @@ class NativePlayer : public NativeObject {
       const auto& character = ItemOf<posecast_character>(scene_->characters, i);
       const auto follower = followers_.find(character.id);
       if (follower == followers_.end()) continue;
-      if (std::exchange(follower->second.rig, character.rig) != character.rig) changed_rigs.push_back(character.id);
+      if (std::exchange(follower->second.rig, character.rig) != character.rig) {
+        changed_rigs.push_back(character.id);
+      } else {
+        UpdateMeshes(follower->second, character.id);
+      }
       Move(follower->second, character);
     }
     return changed_rigs;
@@ -238,8 +275,12 @@ void RegisterPlayer() {
       .Add<&NativePlayer::GetCharacter>("get_character")
       .Add<&NativePlayer::GetRigName>("get_rig_name")
       .Add<&NativePlayer::GetFacts>("get_facts")
+      .Add<&NativePlayer::GetMorphs>("get_morphs")
+      .Add<&NativePlayer::GetParts>("get_parts")
+      .Add<&NativePlayer::GetHiddenParts>("get_hidden_parts")
       .Add<&NativePlayer::GetSocket>("get_socket")
       .Add<&NativePlayer::Follow>("follow")
+      .Add<&NativePlayer::FollowMeshes>("follow_meshes")
       .Add<&NativePlayer::Unfollow>("unfollow")
       .Add<&NativePlayer::BindSkeleton>("bind_skeleton")
       .Add<&NativePlayer::PoseSkeleton>("pose_skeleton")

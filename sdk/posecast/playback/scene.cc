@@ -70,8 +70,8 @@ std::optional<float> Character::FindMorph(std::string_view name) const {
 
 bool Character::ShowsPart(std::string_view name) const {
   if (const auto group = facts().body_groups.find(name); group != facts().body_groups.end()) return group->second != 0;
-  const auto part = std::ranges::find(rig().parts, name, &PartInfo::name);
-  return part == rig().parts.end() || !part->hidden;
+  const auto part = std::ranges::lower_bound(rig().parts, name, std::less(), &PartInfo::name);
+  return part == rig().parts.end() || part->name != name || !part->hidden;
 }
 
 const Character* Scene::Find(CharacterId id) const {

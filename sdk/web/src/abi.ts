@@ -124,7 +124,9 @@ export const Rig = {
   hitboxes: 32,
   bindings: 44,
   name: 56,
-  sizeof: 64,
+  morphs: 60,
+  parts: 72,
+  sizeof: 88,
 } as const;
 
 export const Pose = {
@@ -151,6 +153,24 @@ export const Vertex = {
   sizeof: 64,
 } as const;
 
+export const MorphOffset = {
+  vertex: 0,
+  position: 4,
+  normal: 16,
+  sizeof: 28,
+} as const;
+
+export const MorphShape = {
+  morph: 0,
+  offset_count: 4,
+  offsets: 8,
+  start: 12,
+  peak: 16,
+  end: 20,
+  has_end: 24,
+  sizeof: 28,
+} as const;
+
 export const MeshPart = {
   vertex_count: 0,
   vertices: 4,
@@ -158,7 +178,10 @@ export const MeshPart = {
   indices: 12,
   base_color: 16,
   texture: 32,
-  sizeof: 36,
+  name: 36,
+  shapes: 40,
+  alpha_cutoff: 52,
+  sizeof: 56,
 } as const;
 
 export const Mesh = {
@@ -204,7 +227,8 @@ export const Character = {
   parent: 120,
   tier: 128,
   is_predicted: 132,
-  sizeof: 136,
+  scale: 136,
+  sizeof: 144,
 } as const;
 
 export const Window = {
@@ -238,7 +262,9 @@ export const Facts = {
   curves: 24,
   body_groups: 36,
   parent_socket: 48,
-  sizeof: 52,
+  morphs: 52,
+  hidden_parts: 64,
+  sizeof: 76,
 } as const;
 
 export const Statistics = {

@@ -63,6 +63,8 @@ export class Character implements Placement {
   #localPose?: Float32Array;
   #jointMatrices?: Float32Array;
   #skinningMatrices?: Float32Array;
+  #morphWeights = new Float32Array();
+  #hiddenParts: readonly string[] = [];
 
   /** @internal */
   constructor(library: Library, player: number, address: number) {
@@ -110,6 +112,31 @@ export class Character implements Placement {
   /** Whether it is shown ahead of the rest of the scene. */
   get isPredicted(): boolean {
     return this.#library.int(this.#field(abi.Character.is_predicted)) !== 0;
+  }
+
+  /** Its size, where 1 is that of its rig. Its pose already includes this. */
+  get scale(): number {
+    return this.#library.double(this.#field(abi.Character.scale));
+  }
+
+  /** The weight of each of the rig's morph targets. Each read fills the same array again. */
+  get morphWeights(): Float32Array {
+    const library = this.#library;
+    const list = this.#facts() + abi.Facts.morphs;
+    if (this.#morphWeights.length !== library.count(list)) this.#morphWeights = new Float32Array(library.count(list));
+    const weights = this.#morphWeights;
+    for (let i = 0; i < weights.length; ++i) weights[i] = library.double(library.item(list, i) + abi.NamedNumber.number);
+    return weights;
+  }
+  /** Those of the rig's parts that are not to be drawn. It is the same array until that changes. */
+  get hiddenParts(): readonly string[] {
+    const library = this.#library;
+    const list = this.#facts() + abi.Facts.hidden_parts;
+    let isSame = library.count(list) === this.#hiddenParts.length;
+    for (let i = 0; isSame && i < this.#hiddenParts.length; ++i)
+      isSame = library.text(library.item(list, i)) === this.#hiddenParts[i];
+    if (!isSame) this.#hiddenParts = library.list(list, (at) => library.text(at));
+    return this.#hiddenParts;
   }
 
   /** Each joint's transform relative to its parent, as 10 numbers: a translation, a rotation and a scale. */
@@ -167,6 +194,11 @@ export class Character implements Placement {
   /** Returns a curve's value, or undefined unless the character has it and the world exposes it. */
   curve(name: string): number | undefined {
     return this.#findNumber(abi.Facts.curves, name);
+  }
+
+  /** Returns a morph target's weight, or undefined if the rig has none of that name. */
+  morph(name: string): number | undefined {
+    return this.#findNumber(abi.Facts.morphs, name);
   }
 
   /** Returns which variant of a switchable part to show, or undefined if no event has set it. */

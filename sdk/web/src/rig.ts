@@ -45,6 +45,22 @@ export interface Rig {
   readonly sockets: readonly Socket[];
   readonly hitboxes: readonly Hitbox[];
   readonly bindings: readonly SkinBinding[];
+  /** The names of the morph targets. */
+  readonly morphs: readonly string[];
+  /** The names of the mesh's parts, which a character can show or hide. */
+  readonly parts: readonly string[];
+}
+
+/** How a morph target changes some vertices of a mesh part, before they are skinned. */
+export interface MorphShape {
+  /** An index of the rig's morph targets. */
+  readonly morph: number;
+  readonly vertices: Uint32Array;
+  /** Each of `vertices` has three, which are added to its position. */
+  readonly positions: Float32Array;
+  readonly normals: Float32Array;
+  /** Returns the factor for `positions` and `normals`. For all but in-between shapes it is the weight itself. */
+  influenceAt(weight: number): number;
 }
 
 /** The triangles of a mesh that have one material. */
@@ -65,12 +81,17 @@ export interface MeshPart {
   readonly baseColor: Float32Array;
   /** The index of the texture that multiplies the base colour, or -1. */
   readonly texture: number;
+  /** One of the rig's `parts`. Several materials may belong to one. */
+  readonly name: string;
+  readonly shapes: readonly MorphShape[];
+  /** A pixel whose alpha is below this is not drawn. */
+  readonly alphaCutoff: number;
 }
 
 /** A rig's skinned mesh, in its bind pose. */
 export interface Mesh {
   readonly parts: readonly MeshPart[];
-  /** Each is a PNG or JPEG file, in sRGB. */
+  /** Each is a PNG, JPEG or WebP file, in sRGB. */
   readonly textures: readonly Uint8Array[];
 }
 
@@ -102,17 +123,41 @@ export function readRig(library: Library, rig: number): Rig {
       joint: library.int(at + abi.SkinBinding.joint),
       inverseBind: library.view(at + abi.SkinBinding.inverse_bind, 16).slice(),
     })),
+    morphs: library.list(rig + abi.Rig.morphs, (at) => library.text(at + abi.NamedNumber.name)),
+    parts: library.list(rig + abi.Rig.parts, (at) => library.text(at)),
+  };
+}
+
+/** Returns a function that copies the bits of one field from each of `count` structs, of `size` bytes, at `first`. */
+function gatherer(library: Library, first: number, count: number, size: number) {
+  return (offset: number, length: number) =>
+    new Int32Array(count * length).map((_, index) =>
+      library.int(first + Math.floor(index / length) * size + offset + 4 * (index % length)),
+    ).buffer;
+}
+
+function readMorphShape(library: Library, shape: number): MorphShape {
+  const count = library.int(shape + abi.MorphShape.offset_count);
+  const gather = gatherer(library, library.int(shape + abi.MorphShape.offsets), count, abi.MorphOffset.sizeof);
+  const start = library.view(shape + abi.MorphShape.start, 1)[0]!;
+  const peak = library.view(shape + abi.MorphShape.peak, 1)[0]!;
+  const end = library.view(shape + abi.MorphShape.end, 1)[0]!;
+  const hasEnd = library.int(shape + abi.MorphShape.has_end) !== 0;
+  return {
+    morph: library.int(shape + abi.MorphShape.morph),
+    vertices: new Uint32Array(gather(abi.MorphOffset.vertex, 1)),
+    positions: new Float32Array(gather(abi.MorphOffset.position, 3)),
+    normals: new Float32Array(gather(abi.MorphOffset.normal, 3)),
+    influenceAt(weight) {
+      if (hasEnd && weight > peak) return Math.max((end - weight) / (end - peak), 0);
+      return start !== 0 && weight < start ? 0 : (weight - start) / (peak - start);
+    },
   };
 }
 
 function readMeshPart(library: Library, part: number): MeshPart {
-  const vertices = library.int(part + abi.MeshPart.vertices);
   const count = library.int(part + abi.MeshPart.vertex_count);
-  // Copies the bits of one field of every vertex.
-  const gather = (offset: number, length: number) =>
-    new Int32Array(count * length).map((_, index) =>
-      library.int(vertices + Math.floor(index / length) * abi.Vertex.sizeof + offset + 4 * (index % length)),
-    ).buffer;
+  const gather = gatherer(library, library.int(part + abi.MeshPart.vertices), count, abi.Vertex.sizeof);
   const indices = library.int(part + abi.MeshPart.indices);
   return {
     positions: new Float32Array(gather(abi.Vertex.position, 3)),
@@ -123,6 +168,9 @@ function readMeshPart(library: Library, part: number): MeshPart {
     indices: new Uint32Array(library.bytes.buffer, indices, library.int(part + abi.MeshPart.index_count)).slice(),
     baseColor: library.view(part + abi.MeshPart.base_color, 4).slice(),
     texture: library.int(part + abi.MeshPart.texture),
+    name: library.text(part + abi.MeshPart.name),
+    shapes: library.list(part + abi.MeshPart.shapes, (at) => readMorphShape(library, at)),
+    alphaCutoff: library.view(part + abi.MeshPart.alpha_cutoff, 1)[0]!,
   };
 }
 

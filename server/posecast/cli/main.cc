@@ -127,6 +127,9 @@ void AddReplayAndDemoCommands(CLI::App& app, Arguments& in, int& status) {
   CLI::Option* viewer =
       demo->add_option("--viewer", in.viewer, "Also open this viewer program, and end when it is closed")
           ->check(CLI::ExistingFile);
+  demo->add_option("--dwarves", in.demo.dwarves, "The share of the mannequins that have the dwarf's body")
+      ->check(CLI::Range(0.0, 1.0))
+      ->capture_default_str();
   demo->add_option("--falls", in.demo.falls, "The chance that a character is knocked down as a ragdoll, every 2 s")
       ->check(CLI::Range(0.0, 1.0))
       ->capture_default_str();

@@ -105,7 +105,7 @@ std::filesystem::path MannequinFolder() {
 std::optional<CharacterAssets> LoadMannequin(Diagnostics& diagnostics, GaitMotion motion) {
   const std::shared_ptr<const graph::Catalog> catalog = LoadFolder(MannequinFolder(), motion, diagnostics);
   if (catalog == nullptr) return std::nullopt;
-  return CharacterAssets{catalog, "mannequin", Attach{"held", "pistol"}, "sideways"};
+  return CharacterAssets{catalog, "mannequin", Attach{"held", "pistol"}, "sideways", "dwarf"};
 }
 
 std::optional<CharacterAssets> LoadUsersCharacter(const std::filesystem::path& file, Diagnostics& diagnostics,

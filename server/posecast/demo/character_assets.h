@@ -17,7 +17,8 @@ struct CharacterAssets {
   std::string graph;  // The name of the character's graph in the catalog.
   // A command that puts something in a character's hands, if the graph has a slot for that.
   std::optional<Attach> prop;
-  std::string strafe;  // The parameter that makes the character go sideways, if one is known.
+  std::string strafe;      // The parameter that makes the character go sideways, if one is known.
+  std::string other_body;  // A variation of the graph that has another body type, if there is one.
 };
 
 // Says whether walks and runs that were made on the spot stay there, or are given root motion at the speed of their

@@ -31,14 +31,24 @@ constexpr size_t kMostSteeredInAFrame = 1000;
 class DemoGame {
  public:
   DemoGame(const std::string& address, const CharacterAssets& assets, const Options& options)
-      : control_(address), prop_(assets.prop), crowd_(assets, options.characters, options.falls) {}
+      : control_(address),
+        prop_(assets.prop),
+        other_body_(assets.other_body),
+        dwarves_(options.dwarves),
+        crowd_(assets, options.characters, options.falls) {}
 
   std::span<const CharacterId> characters() const { return characters_; }
 
   // Creates the world, spawns the characters, and gives every third one the prop.
   absl::Status Populate() {
     POSECAST_TRY(control_.CreateWorld(kWorld));
-    POSECAST_ASSIGN(const auto spawned, control_.Spawn(kWorld, crowd_.Spawns()));
+    std::vector<NewCharacter> spawns = crowd_.Spawns();
+    // The other body type is spread evenly through the crowd.
+    for (size_t i = 0; i < spawns.size(); ++i) {
+      if (std::floor(static_cast<double>(i + 1) * dwarves_) > std::floor(static_cast<double>(i) * dwarves_))
+        spawns[i].variation = other_body_;
+    }
+    POSECAST_ASSIGN(const auto spawned, control_.Spawn(kWorld, spawns));
     std::vector<CharacterCommands> props;
     for (const absl::StatusOr<CharacterId>& id : spawned) {
       POSECAST_ASSIGN(characters_.emplace_back(), id);
@@ -82,6 +92,8 @@ class DemoGame {
 
   ControlClient control_;
   std::optional<Attach> prop_;
+  std::string other_body_;
+  double dwarves_;
   Crowd crowd_;
   std::vector<CharacterId> characters_;
 };

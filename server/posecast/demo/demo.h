@@ -20,6 +20,7 @@ struct Options {
   int characters = 500;
   int visible = 200;                  // How many of the characters the client follows.
   double falls = 0.01;                // The chance that a character is knocked down, every 2 s.
+  double dwarves = 0.25;              // The share of the characters that have the other body type, if there is one.
   int port = 0;                       // The server's gRPC port. 0 takes any that is free.
   std::optional<int> websocket_port;  // The port on loopback for WebSocket subscribers. 0 takes any that is free.
   std::optional<int> udp_port;        // The same for subscribers over UDP.

@@ -14,6 +14,7 @@
 #include "posecast/diagnostics/names.h"
 #include "posecast/graph/limits.h"
 #include "posecast/rig/references.h"
+#include "posecast/rig/rig.h"
 
 namespace posecast::graph {
 namespace {
@@ -61,14 +62,15 @@ absl::Status WrongValueError(ParameterType type, std::string_view what) {
 }
 
 // Converts a target to cells. Fails if its position is out of range, or its joint is not in `skeleton`.
-absl::StatusOr<Cells> TargetCells(const Target& target, const Skeleton& skeleton) {
+absl::StatusOr<Cells> TargetCells(const Target& target, const Rig& rig) {
   const glm::dvec3& at = target.position;
   if (!(glm::length(at) <= kMaxDistance)) {
     return absl::InvalidArgumentError(fmt::format("cannot be ({}, {}, {})", at.x, at.y, at.z));
   }
-  const std::optional<int> joint = target.space == Target::Space::kJoint ? skeleton.Find(target.joint) : 0;
+  const std::optional<int> joint = target.space == Target::Space::kJoint ? rig.FindJoint(target.joint) : 0;
   if (!joint)
-    return absl::NotFoundError("cannot be set: " + NoSuch("joint", target.joint, skeleton.joints(), &Joint::name));
+    return absl::NotFoundError("cannot be set: " +
+                               NoSuch("joint", target.joint, rig.skeleton().joints(), &Joint::name));
   return Cells{at.x, at.y, at.z, static_cast<double>(target.space), static_cast<double>(*joint)};
 }
 
@@ -112,7 +114,7 @@ absl::StatusOr<Value> ValueFromJson(ParameterType type, const JsonValue& json) {
   return WrongValueError(type, R"([x, y, z], null, or an object with a "position" and a "space" or "joint")");
 }
 
-absl::StatusOr<Cells> ToCells(ParameterType type, const Value& value, const Skeleton& skeleton) {
+absl::StatusOr<Cells> ToCells(ParameterType type, const Value& value, const Rig& rig) {
   using enum ParameterType;
   if (const std::optional<double> cell = ToCell(type, value)) return Cells{*cell};
   const ParameterType given = TypeOf(value);
@@ -126,8 +128,7 @@ absl::StatusOr<Cells> ToCells(ParameterType type, const Value& value, const Skel
     return Cells{IdCell(Hash(*id))};
   }
   const auto* vector = std::get_if<glm::dvec3>(&value);
-  return TargetCells(vector != nullptr ? Target{Target::Space::kCharacter, *vector} : std::get<Target>(value),
-                     skeleton);
+  return TargetCells(vector != nullptr ? Target{Target::Space::kCharacter, *vector} : std::get<Target>(value), rig);
 }
 
 bool AreValidCells(ParameterType type, std::span<const double> cells, const Skeleton& skeleton) {

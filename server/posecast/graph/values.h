@@ -20,6 +20,10 @@ namespace google::protobuf {
 class Value;
 }
 
+namespace posecast {
+struct Rig;
+}
+
 namespace posecast::graph {
 
 // The state and the expression stack hold every type as one or more doubles, called cells. A bool is 0 or 1; an id is
@@ -69,7 +73,7 @@ inline std::optional<double> ToCell(ParameterType type, const Value& value) {
 absl::StatusOr<Value> ValueFromJson(ParameterType type, const google::protobuf::Value& json);
 // Validates `value` for a parameter of `type`, and converts it to cells. `skeleton` resolves a target's joint. Errors
 // are worded as for ValueFromJson, such as "is a float, but was given a vector".
-absl::StatusOr<Cells> ToCells(ParameterType type, const Value& value, const Skeleton& skeleton);
+absl::StatusOr<Cells> ToCells(ParameterType type, const Value& value, const Rig& rig);
 
 // Returns whether `cells` hold a legal value of `type`. This validates cells that come from a snapshot.
 bool AreValidCells(ParameterType type, std::span<const double> cells, const Skeleton& skeleton);

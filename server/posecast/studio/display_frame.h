@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "posecast/rig/rig.h"
@@ -21,6 +22,8 @@ struct DisplayFrame {
     Explanation explanation;
   };
 
+  // Hides the parts that the rig hides by default.
+  void HidePartsOf(const RigInfo& info);
   // Adds an event, and drops the oldest if there are then more than kMaxEvents.
   void AddEvent(Event event);
   // Adds a point to the path, unless the path already ends there. Drops the oldest point if there are too many.
@@ -30,7 +33,9 @@ struct DisplayFrame {
   double tick_rate = 30;
   uint64_t rig = 0;  // The id of the character's rig, or 0 if there is no pose to draw.
   Placement placement;
-  std::vector<glm::mat4> joints;     // Each joint's matrix, in character space.
+  std::vector<glm::mat4> joints;  // Each joint's matrix, in character space.
+  std::vector<float> morph_weights;
+  std::vector<std::string> hidden_parts;
   std::deque<glm::dvec3> root_path;  // The character's recent positions in the world, oldest first.
   std::deque<Event> events;
   std::optional<LogicState> logic;  // The graph's state. It is empty for a frame that no graph made.

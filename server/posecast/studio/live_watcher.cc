@@ -53,6 +53,11 @@ absl::StatusOr<DisplayFrame> LiveWatcher::ReadFrame() {
     frame_.rig = rig_.id;
     frame_.placement = character->placement();
     frame_.joints.assign(character->joint_matrices().begin(), character->joint_matrices().end());
+    frame_.morph_weights.assign(character->morph_weights().begin(), character->morph_weights().end());
+    frame_.hidden_parts.clear();
+    for (const PartInfo& part : rig_.parts) {
+      if (!character->ShowsPart(part.name)) frame_.hidden_parts.push_back(part.name);
+    }
     frame_.AddToRootPath(frame_.placement.position);
   }
   return frame_;

@@ -50,8 +50,11 @@ absl::Status Preview::Start() {
   for (const Command attach : playing_.attached) POSECAST_TRY(world.Send(id_, {&attach, 1}));
   world_ = std::make_unique<World>(std::move(world));
   ticks_run_ = 0;
-  frame_ = {.tick_rate = settings_.tick_rate, .rig = playing_.rig->info.id};
-  pose_.assign(playing_.rig->skeleton().size(), {});
+  const RigInfo& rig = program_->rig->info;
+  frame_ = {.tick_rate = settings_.tick_rate, .rig = rig.id};
+  frame_.HidePartsOf(rig);
+  pose_.assign(rig.skeleton.size(), {});
+  morph_weights_.assign(rig.skeleton.morphs().size(), 0);
   return absl::OkStatus();
 }
 
@@ -72,8 +75,10 @@ void Preview::Tick(bool needs_pose) {
   frame_.AddToRootPath(placement_before_.position);
   if (!needs_pose) return;
   pose_before_ = pose_;
+  morph_weights_before_ = morph_weights_;
   world_->Pose({&id_, 1}, [&](std::span<const uint32_t> /*which*/, PoseBatch& batch) {
     for (int joint = 0; joint < batch.skeleton().size(); ++joint) pose_[joint] = batch.Local(0, joint);
+    morph_weights_.assign(batch.MorphWeights(0).begin(), batch.MorphWeights(0).end());
   });
 }
 
@@ -97,9 +102,11 @@ absl::StatusOr<DisplayFrame> Preview::FrameAt(double tick) {
   frame.placement = Mix(placement_before_, frame_.placement, fraction);
   frame.AddToRootPath(frame.placement.position);
   frame.joints.resize(pose.size());
-  ToModelSpace(playing_.rig->skeleton(), pose, frame.joints);
+  ToModelSpace(program_->rig->skeleton(), pose, frame.joints);
   POSECAST_ASSIGN(CharacterState state, world_->GetCharacter(id_));
   POSECAST_ASSIGN(Explanation explanation, world_->Explain(id_));
+  for (size_t i = 0; i < morph_weights_.size(); ++i)
+    frame.morph_weights.push_back(glm::mix(morph_weights_before_[i], morph_weights_[i], static_cast<float>(fraction)));
   frame.logic = {std::move(state), std::move(explanation)};
   return frame;
 }
@@ -109,7 +116,8 @@ DisplayFrame Preview::ClipFrame(const std::string& clip, double time) const {
 }
 
 std::shared_ptr<const Rig> Preview::FindRig(uint64_t id) const {
-  for (const std::shared_ptr<const Rig>& rig : {newest_rig_, playing_.rig}) {
+  for (const std::shared_ptr<const Rig>& rig :
+       {newest_rig_, playing_.rig, world_ != nullptr ? program_->rig : nullptr}) {
     if (rig != nullptr && rig->info.id == id) return rig;
   }
   return nullptr;

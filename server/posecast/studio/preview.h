@@ -67,6 +67,8 @@ class Preview {
   Placement placement_before_;          // The placement one tick earlier.
   std::vector<Transform> pose_before_;  // The local pose one tick earlier.
   std::vector<Transform> pose_;         // The local pose of the last tick that was posed.
+  std::vector<float> morph_weights_before_;
+  std::vector<float> morph_weights_;
 };
 
 }  // namespace posecast::studio

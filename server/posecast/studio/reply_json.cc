@@ -40,6 +40,16 @@ Json JointsJson(const Skeleton& skeleton) {
   });
 }
 
+Json ShapeJson(const MorphShape& shape) {
+  return {{"morph", shape.morph},
+          {"start", shape.start},
+          {"peak", shape.peak},
+          {"end", shape.end ? Json(*shape.end) : Json()},
+          {"vertices", PackedBase64(shape.offsets, &MorphShape::Offset::vertex)},
+          {"positions", PackedBase64(shape.offsets, &MorphShape::Offset::position)},
+          {"normals", PackedBase64(shape.offsets, &MorphShape::Offset::normal)}};
+}
+
 // Describes one part of a mesh, with a packed array for each attribute of its vertices.
 Json PartJson(const MeshPart& part) {
   Json json = {
@@ -49,7 +59,10 @@ Json PartJson(const MeshPart& part) {
       {"bindings", PackedBase64(part.vertices, [](const Vertex& vertex) { return glm::vec4(vertex.bindings); })},
       {"weights", PackedBase64(part.vertices, &Vertex::weights)},
       {"indices", PackedBase64(part.indices)},
-      {"color", TripleJson(part.base_color)}};
+      {"color", TripleJson(part.base_color)},
+      {"name", part.name},
+      {"shapes", ArrayOf(part.shapes, ShapeJson)},
+      {"alphaCutoff", part.alpha_cutoff}};
   if (part.texture) json["texture"] = *part.texture;
   return json;
 }
@@ -92,6 +105,7 @@ Json CheckResultJson(const CheckResult& checked, const Project& project) {
   });
   if (checked.rig != nullptr) {
     json["rig"]["joints"] = JointsJson(checked.rig->skeleton());
+    json["rig"]["morphs"] = ArrayOf(checked.rig->skeleton().morphs(), [](const Morph& morph) { return morph.name; });
     json["rig"]["clips"] = ArrayOf(checked.rig->clips, [](const RigClip& clip) -> Json {
       return {{"name", clip.name}, {"duration", clip.duration()}, {"frameRate", clip.frame_rate}};
     });
@@ -142,6 +156,8 @@ Json FrameJson(const DisplayFrame& frame) {
                {"rig", frame.rig != 0 ? std::to_string(frame.rig) : ""},
                {"placement", MatrixJson(ToMatrix(frame.placement))},
                {"joints", PackedBase64(frame.joints)},
+               {"morphWeights", PackedBase64(frame.morph_weights)},
+               {"hiddenParts", frame.hidden_parts},
                {"rootPath", PackedBase64(frame.root_path, relative_position)},
                {"events", ArrayOf(frame.events, event_json)}};
   if (frame.logic) json["logic"] = LogicJson(*frame.logic);

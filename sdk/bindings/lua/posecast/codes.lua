@@ -40,6 +40,8 @@ return {
   MARK_INPUT = 20,
   BIND = 21,
   UNBIND = 22,
+  SET_SCALE = 23,
+  SHOW_PART = 24,
   CUE = 1,
   NATIVE_EVENT = 2,
   GRAPH_EVENT = 3,

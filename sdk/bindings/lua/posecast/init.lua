@@ -79,12 +79,12 @@ local function character_of(world, id)
 end
 
 -- Adds an entity, and returns its id: `options.id` if that is given, and otherwise its character's number.
--- Options: id, variation, position, rotation.
+-- Options: id, variation, rig, scale, position, rotation.
 function World:spawn(graph, options)
   local given = options_of(options)
   if given.id ~= given.id then error("an id must not be NaN", 2) end
   if self.entities[given.id] ~= nil then error(("there is an entity %s already"):format(given.id), 2) end
-  local character = need(native.spawn(self.handle, graph, given.variation,
+  local character = need(native.spawn(self.handle, graph, given.variation, given.rig, given.scale,
                                       placement_of(given.position, given.rotation)))
   local id = given.id or character
   while given.id == nil and self.entities[id] ~= nil do id = id .. "+" end
@@ -110,6 +110,26 @@ end
 function World:position(id)
   local state = need(native.get(self.handle, character_of(self, id)))
   return state.x, state.y, state.z
+end
+
+-- Sets the entity's size, from 0.01 to 100, where 1 is that of its rig.
+function World:set_scale(id, scale)
+  need(native.send(self.handle, character_of(self, id), codes.SET_SCALE, nil, nil, scale))
+end
+
+-- Returns the entity's size, as of the last tick.
+function World:scale(id)
+  return need(native.get(self.handle, character_of(self, id))).scale
+end
+
+-- Shows a named part of the entity's mesh, or hides it if `visible` is false.
+function World:show_part(id, part, visible)
+  need(native.send(self.handle, character_of(self, id), codes.SHOW_PART, part, nil, visible == false and 0 or 1))
+end
+
+-- Returns a table of the weight of each of the entity's morph targets that is not at 0, as of the last tick.
+function World:morphs(id)
+  return need(native.get(self.handle, character_of(self, id))).morphs
 end
 
 -- Sends any Command of command.proto, as JSON.

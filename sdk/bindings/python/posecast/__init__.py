@@ -14,7 +14,7 @@ from posecast._obstacles import Obstacle
 from posecast._player import Action, Player
 from posecast._relay import Relay
 from posecast._reports import Failure, Movement, Report, StateChange
-from posecast._rigs import Hitbox, Mesh, MeshPart, Pose, Rig, Socket
+from posecast._rigs import Hitbox, Mesh, MeshPart, MorphShape, Pose, Rig, Socket
 from posecast._scene import Facts, Frame, SeenCharacter
 from posecast._skeletons import BoundSkeleton
 from posecast._state import Machine, OpenWindow, State
@@ -52,6 +52,7 @@ __all__ = [
     "Mesh",
     "MeshPart",
     "Moment",
+    "MorphShape",
     "Movement",
     "Obstacle",
     "OpenWindow",

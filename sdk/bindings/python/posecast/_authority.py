@@ -68,12 +68,16 @@ class Authority(Handle):
         blackboards: Sequence[str] = (),
         seed: int | None = None,
         applies_root_motion: bool = True,
+        scale: float = 1,
     ) -> Character:
         """Adds a character, which appears on the next tick.
 
         Its graph starts with the values of `parameters`, and then those of the `blackboards` that it is bound to.
-        `seed` is for the graph's random choices, and by default is the character's id.
+        `seed` is for the graph's random choices, and by default is the character's id. A `rig` takes the place of the
+        graph's own.
         """
+        if scale == 0:
+            raise ValueError("a scale must not be 0")
         settings, bound = native_settings(parameters or {}), native_texts(blackboards)
         new = c.NewCharacter(
             graph=text(graph),
@@ -90,6 +94,7 @@ class Authority(Handle):
             seed=unsigned(seed or 0),
             has_seed=seed is not None,
             ignores_root_motion=not applies_root_motion,
+            scale=scale,
         )
         return self._fetch("spawn", c_uint64(), lambda given: Character(self, given.value), byref(new))
 

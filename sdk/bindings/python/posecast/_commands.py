@@ -95,6 +95,14 @@ class CommandTarget(abc.ABC):
         """Sets the playback rate, from 0 to 100. 1 is normal speed."""
         self._add(Command(c.SET_RATE, number=rate))
 
+    def set_scale(self, scale: float) -> None:
+        """Sets the character's size, from 0.01 to 100, where 1 is that of its rig."""
+        self._add(Command(c.SET_SCALE, number=scale))
+
+    def show_part(self, part: str, visible: bool = True) -> None:
+        """Shows or hides a named part of the character's mesh."""
+        self._add(Command(c.SHOW_PART, part, number=visible))
+
     def play(self, state: str, *, machine: str = "main", fade: float = 0) -> None:
         """Makes `machine` enter `state`, with a cross-fade of `fade` seconds."""
         self._add(Command(c.PLAY, machine, state, fade))

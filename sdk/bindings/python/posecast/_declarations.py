@@ -51,6 +51,8 @@ SET_ROTATION = 19
 MARK_INPUT = 20
 BIND = 21
 UNBIND = 22
+SET_SCALE = 23
+SHOW_PART = 24
 CUE = 1
 NATIVE_EVENT = 2
 GRAPH_EVENT = 3
@@ -145,6 +147,7 @@ class NewCharacter(Sized):
         ("seed", ctypes.c_uint64),
         ("has_seed", ctypes.c_int32),
         ("ignores_root_motion", ctypes.c_int32),
+        ("scale", ctypes.c_double),
     ]
 
 
@@ -348,6 +351,9 @@ class State(ctypes.Structure):
         ("parent", ctypes.c_uint64),
         ("is_limp", ctypes.c_int32),
         ("is_asleep", ctypes.c_int32),
+        ("scale", ctypes.c_double),
+        ("rig", ctypes.c_char_p),
+        ("morphs", List),
     ]
 
 
@@ -382,6 +388,8 @@ class Rig(ctypes.Structure):
         ("hitboxes", List),
         ("bindings", List),
         ("name", ctypes.c_char_p),
+        ("morphs", List),
+        ("parts", List),
     ]
 
 
@@ -409,6 +417,22 @@ class Vertex(ctypes.Structure):
     ]
 
 
+class MorphOffset(ctypes.Structure):
+    _fields_ = [("vertex", ctypes.c_uint32), ("position", ctypes.c_float * 3), ("normal", ctypes.c_float * 3)]
+
+
+class MorphShape(ctypes.Structure):
+    _fields_ = [
+        ("morph", ctypes.c_uint32),
+        ("offset_count", ctypes.c_size_t),
+        ("offsets", ctypes.POINTER(MorphOffset)),
+        ("start", ctypes.c_float),
+        ("peak", ctypes.c_float),
+        ("end", ctypes.c_float),
+        ("has_end", ctypes.c_int32),
+    ]
+
+
 class MeshPart(ctypes.Structure):
     _fields_ = [
         ("vertex_count", ctypes.c_size_t),
@@ -417,6 +441,9 @@ class MeshPart(ctypes.Structure):
         ("indices", ctypes.POINTER(ctypes.c_uint32)),
         ("base_color", ctypes.c_float * 4),
         ("texture", ctypes.c_int32),
+        ("name", ctypes.c_char_p),
+        ("shapes", List),
+        ("alpha_cutoff", ctypes.c_float),
     ]
 
 
@@ -478,6 +505,7 @@ class Character(ctypes.Structure):
         ("parent", ctypes.c_uint64),
         ("tier", ctypes.c_uint32),
         ("is_predicted", ctypes.c_int32),
+        ("scale", ctypes.c_double),
     ]
 
 
@@ -510,6 +538,8 @@ class Facts(ctypes.Structure):
         ("curves", List),
         ("body_groups", List),
         ("parent_socket", ctypes.c_char_p),
+        ("morphs", List),
+        ("hidden_parts", List),
     ]
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from posecast import _declarations as c
-from posecast._native import bytes_of, items_of, string
-from posecast._values import Vector
+from posecast._native import bytes_of, items_of, string, strings_of
+from posecast._values import Vector, named_numbers_of
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.uint32]
@@ -48,6 +48,8 @@ class Rig:
     binding_joints: list[int]  # A binding that follows no joint has -1.
     inverse_binds: Floats  # (bindings, 4, 4)
     name: str  # Its path under the server's assets, without its suffix, such as "heroes/knight".
+    morphs: dict[str, float]  # Each morph target, with the weight that it has at rest.
+    parts: list[str]  # The names of the mesh's parts, which a character can show or hide.
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +59,26 @@ class Pose:
     local: Floats  # (joints, 10): translation, rotation and scale, relative to the parent.
     joint_matrices: Floats  # (joints, 4, 4), in character space.
     skinning_matrices: Floats  # (bindings, 4, 4), one for each joint that the mesh is skinned to.
+
+
+@dataclass(frozen=True, eq=False)
+class MorphShape:
+    """How a morph target changes some vertices of a mesh part, before they are skinned."""
+
+    morph: int  # An index of the rig's morph targets.
+    vertices: Indices
+    positions: Floats  # (vertices, 3): what is added to each one's position.
+    normals: Floats  # (vertices, 3)
+    # An in-between shape counts in full at the weight `peak`, and not at all at `start` or `end`.
+    start: float
+    peak: float
+    end: float | None
+
+    def influence_at(self, weight: float) -> float:
+        """Returns the factor for `positions` and `normals`. For most shapes it is the morph target's weight."""
+        if self.end is not None and weight > self.peak:
+            return max((self.end - weight) / (self.end - self.peak), 0)
+        return 0 if self.start != 0 and weight < self.start else (weight - self.start) / (self.peak - self.start)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +93,9 @@ class MeshPart:
     triangles: Indices  # (triangles, 3): indices of vertices, counter-clockwise as seen from the front.
     base_color: Vector  # Red, green, blue and alpha. The colour is linear, and not sRGB.
     texture: int | None  # The index of the mesh's texture that multiplies the base colour, if there is one.
+    name: str  # One of the rig's `parts`. Several materials may belong to one.
+    shapes: list[MorphShape]
+    alpha_cutoff: float  # A pixel whose alpha is below this is not drawn.
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +103,7 @@ class Mesh:
     """A rig's skinned mesh, in its bind pose."""
 
     parts: list[MeshPart]
-    textures: list[bytes]  # Each is a PNG or JPEG file, in sRGB.
+    textures: list[bytes]  # Each is a PNG, JPEG or WebP file, in sRGB.
 
 
 def _array_at(address: Any, kind: Any, *shape: int) -> NDArray[Any]:
@@ -113,6 +138,8 @@ def rig_of(pointer: Any) -> Rig:
         [each.joint for each in bindings],
         np.array([each.inverse_bind[:] for each in bindings], np.float32).reshape(-1, 4, 4).transpose(0, 2, 1),
         string(native.name),
+        named_numbers_of(native.morphs),
+        strings_of(native.parts),
     )
 
 
@@ -123,6 +150,19 @@ def pose_of(pointer: Any) -> Pose:
         _array_at(native.local, np.float32, native.joint_count, 10),
         _array_at(native.joint_matrices, np.float32, native.joint_count, 4, 4).transpose(0, 2, 1),
         _array_at(native.skinning_matrices, np.float32, native.binding_count, 4, 4).transpose(0, 2, 1),
+    )
+
+
+def _shape_of(native: Any) -> MorphShape:
+    offsets = _array_at(native.offsets, c.MorphOffset, native.offset_count)
+    return MorphShape(
+        native.morph,
+        offsets["vertex"].copy(),
+        offsets["position"].copy(),
+        offsets["normal"].copy(),
+        native.start,
+        native.peak,
+        native.end if native.has_end else None,
     )
 
 
@@ -137,6 +177,9 @@ def _part_of(native: Any) -> MeshPart:
         _array_at(native.indices, np.uint32, native.index_count // 3, 3),
         tuple(native.base_color),
         native.texture if native.texture >= 0 else None,
+        string(native.name),
+        [_shape_of(each) for each in items_of(native.shapes, c.MorphShape)],
+        native.alpha_cutoff,
     )
 
 

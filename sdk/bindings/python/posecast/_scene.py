@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from posecast import _declarations as c
 from posecast._events import Event, Window, events_of, windows_of
-from posecast._native import Result, integers_of, items_of, string, text
+from posecast._native import Result, integers_of, items_of, string, strings_of, text
 from posecast._rigs import Mesh, Pose, Rig, mesh_of, pose_of, rig_of
 from posecast._values import Moment, Placement, Value, moment_of, named_numbers_of, parameters_of, placement_of
 
@@ -17,13 +17,15 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Facts:
-    """All that a subscriber knows of a character besides its placement and its pose."""
+    """All that a subscriber knows of a character besides its placement and its joints."""
 
     states: dict[str, str]  # The active state of each machine.
     parameters: dict[str, Value]  # The parameters that the world exposes.
     curves: dict[str, float]  # The curves that the world exposes.
     body_groups: dict[str, int]  # The variant to show of each switchable part of the mesh.
     parent_socket: str  # The socket of its parent that the character follows, or empty.
+    morphs: dict[str, float]  # The weight of each morph target, in the rig's order.
+    hidden_parts: list[str]  # The parts of the mesh that are not to be drawn.
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class SeenCharacter:
     parent: int  # The character that it follows, or 0.
     tier: int  # The level of detail that it is sent in. 0 is the finest.
     is_predicted: bool  # Whether it is shown ahead of the rest of the scene.
+    scale: float  # Its size, where 1 is that of its rig. Its pose already includes this.
     _viewer: "Viewer" = field(repr=False, compare=False)
     # The viewer's frame count when this object was made, which shows whether it has gone stale.
     _frame: int = field(repr=False, compare=False)
@@ -98,6 +101,8 @@ def _facts_of(pointer: Any) -> Facts:
         named_numbers_of(native.curves),
         {name: int(variant) for name, variant in named_numbers_of(native.body_groups).items()},
         string(native.parent_socket),
+        named_numbers_of(native.morphs),
+        strings_of(native.hidden_parts),
     )
 
 
@@ -117,6 +122,7 @@ def frame_of(pointer: Any, viewer: "Viewer", number: int) -> Frame:
             each.parent,
             each.tier,
             bool(each.is_predicted),
+            each.scale,
             viewer,
             number,
         )

@@ -50,6 +50,9 @@ class State:
     parent: int = 0  # The character that it follows, or 0.
     is_limp: bool = False  # Whether it is a ragdoll.
     is_asleep: bool = False  # Whether it is a ragdoll that has come to rest.
+    scale: float = 1  # Its size, where 1 is that of its rig.
+    rig: str = ""  # The name of its rig.
+    morphs: dict[str, float] = field(default_factory=dict)  # The weight of each morph target that is not at 0.
 
 
 def state_of(pointer: Any) -> State:
@@ -85,4 +88,7 @@ def state_of(pointer: Any) -> State:
         native.parent,
         bool(native.is_limp),
         bool(native.is_asleep),
+        native.scale,
+        string(native.rig),
+        named_numbers_of(native.morphs),
     )

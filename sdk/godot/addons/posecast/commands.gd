@@ -33,6 +33,8 @@ enum _Kind {
 	MARK_INPUT,
 	BIND,
 	UNBIND,
+	SET_SCALE,
+	SHOW_PART,
 }
 
 var _list: Array[Dictionary] = []
@@ -96,6 +98,16 @@ func set_rotation(rotation: Quaternion) -> PosecastCommands:
 ## Sets how fast the character's time runs. 1 is normal.
 func set_rate(rate: float) -> PosecastCommands:
 	return _append({kind = _Kind.SET_RATE, number = rate})
+
+
+## Sets the character's size, from 0.01 to 100, where 1 is that of its rig.
+func set_scale(scale: float) -> PosecastCommands:
+	return _append({kind = _Kind.SET_SCALE, number = scale})
+
+
+## Shows or hides a named part of the character's mesh.
+func show_part(part: String, visible := true) -> PosecastCommands:
+	return _append({kind = _Kind.SHOW_PART, name = part, number = int(visible)})
 
 
 ## Takes a machine to one of its states, whatever its transitions say.

@@ -215,6 +215,8 @@ posecast_new_character Arguments::NewCharacter(const Variant& dictionary) {
   fields.Read("game_id", character.game_id);
   character.has_groups = fields.Read("groups", character.groups) ? 1 : 0;
   character.has_seed = fields.Read("seed", character.seed) ? 1 : 0;
+  if (fields.Read("scale", character.scale) && character.scale == 0)
+    throw std::invalid_argument("a scale must not be 0");
   fields.Read("blackboards", character.blackboards, character.blackboard_count);
   fields.With("applies_root_motion",
               [&](const Variant& value) { character.ignores_root_motion = value.ToBool() ? 0 : 1; });

@@ -13,10 +13,6 @@ Variant DictionaryOf(const posecast_list& list, const char* Item::* key, auto va
   return dictionary;
 }
 
-Variant NumbersOf(const posecast_list& numbers) {
-  return DictionaryOf(numbers, &posecast_named_number::name, [](const auto& named) { return named.number; });
-}
-
 Variant ValueOf(const posecast_parameter& parameter) {
   switch (parameter.type) {
     case POSECAST_BOOL:
@@ -43,6 +39,10 @@ Variant MachineOf(const posecast_machine& machine) {
 }
 
 }  // namespace
+
+Variant NumbersOf(const posecast_list& numbers) {
+  return DictionaryOf(numbers, &posecast_named_number::name, [](const auto& named) { return named.number; });
+}
 
 Variant ValuesOf(const posecast_list& parameters) {
   return DictionaryOf(parameters, &posecast_parameter::name, ValueOf);
@@ -81,7 +81,8 @@ Variant ResultOf(const posecast_character& character) {
                               {"moment", ResultOf(character.moment)},
                               {"parent", character.parent},
                               {"tier", character.tier},
-                              {"is_predicted", character.is_predicted != 0}});
+                              {"is_predicted", character.is_predicted != 0},
+                              {"scale", character.scale}});
 }
 
 Variant ResultOf(const posecast_facts& facts) {
@@ -173,7 +174,10 @@ Variant ResultOf(const posecast_state& state) {
                               {"game_id", state.game_id},
                               {"parent", state.parent},
                               {"is_limp", state.is_limp != 0},
-                              {"is_asleep", state.is_asleep != 0}});
+                              {"is_asleep", state.is_asleep != 0},
+                              {"scale", state.scale},
+                              {"rig", state.rig},
+                              {"morphs", NumbersOf(state.morphs)}});
 }
 
 Variant ResultOf(const posecast_open_window& window) {

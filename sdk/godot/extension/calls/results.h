@@ -32,6 +32,8 @@ Variant ResultOf(const posecast_graph& graph);
 
 // Returns a dictionary of values by name, for a list of posecast_parameter.
 Variant ValuesOf(const posecast_list& parameters);
+// Does the same for a list of posecast_named_number.
+Variant NumbersOf(const posecast_list& numbers);
 
 template <typename Item>
 const Item& ItemOf(const posecast_list& list, size_t index) {

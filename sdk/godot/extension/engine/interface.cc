@@ -29,6 +29,7 @@ void Engine::FindMethods() {
 #define POSECAST_FIND_METHOD(Class, name, hash) name = FindMethod(#Class, #name, hash);
   POSECAST_GODOT_METHODS(POSECAST_FIND_METHOD)
   node_3d_tag = FindTag("Node3D");
+  mesh_instance_3d_tag = FindTag("MeshInstance3D");
   skeleton_3d_tag = FindTag("Skeleton3D");
 }
 

@@ -121,11 +121,13 @@ using FindFunction = Function (*)(const char* name);
 
 // An X macro that lists the methods of Godot's classes that the extension calls. A hash names one version of a method's
 // signature, and later releases of Godot go on answering to it.
-#define POSECAST_GODOT_METHODS(X)                   \
-  X(Object, notification, 4023243586)               \
-  X(Node3D, set_transform, 2952846383)              \
-  X(Skeleton3D, set_bone_pose_position, 1530502735) \
-  X(Skeleton3D, set_bone_pose_rotation, 2823819782) \
+#define POSECAST_GODOT_METHODS(X)                      \
+  X(Object, notification, 4023243586)                  \
+  X(Node3D, set_transform, 2952846383)                 \
+  X(Node3D, set_visible, 2586408642)                   \
+  X(MeshInstance3D, set_blend_shape_value, 1602489585) \
+  X(Skeleton3D, set_bone_pose_position, 1530502735)    \
+  X(Skeleton3D, set_bone_pose_rotation, 2823819782)    \
   X(Skeleton3D, set_bone_pose_scale, 1530502735)
 
 // The running engine.
@@ -144,6 +146,7 @@ struct Engine {
 
   void* library = nullptr;  // Godot's handle for this extension.
   void* node_3d_tag = nullptr;
+  void* mesh_instance_3d_tag = nullptr;
   void* skeleton_3d_tag = nullptr;
 #define POSECAST_DECLARE_FUNCTION(Result, name, ...) Result (*name)(__VA_ARGS__) = nullptr;
   POSECAST_GODOT_FUNCTIONS(POSECAST_DECLARE_FUNCTION)

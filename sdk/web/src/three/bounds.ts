@@ -1,6 +1,17 @@
 // Keeps the bounds of skinned meshes around their pose. three.js works a SkinnedMesh's bounds out only once, and so
 // culls a character that has since fallen, jumped or stretched out of them.
-import { Matrix4, type Object3D, type SkinnedMesh, Sphere, Vector3 } from "three";
+import { type BufferGeometry, Matrix4, type Object3D, type SkinnedMesh, Sphere, Vector3 } from "three";
+
+const offset = new Vector3();
+const base = new Vector3();
+
+/** Returns how far a vertex can be moved by all the morph targets together, at weights of up to 1. */
+function furthestMorph({ morphAttributes, morphTargetsRelative, attributes }: BufferGeometry, vertex: number): number {
+  if (!morphAttributes.position) return 0;
+  if (morphTargetsRelative) base.set(0, 0, 0);
+  else base.fromBufferAttribute(attributes.position!, vertex);
+  return morphAttributes.position.reduce((sum, each) => sum + offset.fromBufferAttribute(each, vertex).distanceTo(base), 0);
+}
 
 /** Returns, for each bone that moves a vertex of the meshes, the distance to its furthest vertex in its own space. */
 export function measureReach(meshes: readonly SkinnedMesh[]): Map<Object3D, number> {
@@ -11,11 +22,13 @@ export function measureReach(meshes: readonly SkinnedMesh[]): Map<Object3D, numb
     if (!position || !skinIndex || !skinWeight) continue;
     const toBones = skeleton.boneInverses.map((inverse) => new Matrix4().multiplyMatrices(inverse, bindMatrix));
     for (let i = 0; i < position.count; ++i) {
+      const morphed = furthestMorph(geometry, i);
       for (let slot = 0; slot < 4; ++slot) {
         const index = skinIndex.getComponent(i, slot);
         const bone = skeleton.bones[index];
         if (!bone || skinWeight.getComponent(i, slot) === 0) continue;
-        const distance = vertex.fromBufferAttribute(position, i).applyMatrix4(toBones[index]!).length();
+        const toBone = toBones[index]!;
+        const distance = vertex.fromBufferAttribute(position, i).applyMatrix4(toBone).length() + (morphed && morphed * toBone.getMaxScaleOnAxis());
         reach.set(bone, Math.max(reach.get(bone) ?? 0, distance));
       }
     }

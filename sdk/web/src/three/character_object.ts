@@ -1,8 +1,9 @@
 // The three.js object that shows one character.
-import { type Bone, Group, type Object3D, Skeleton, type SkinnedMesh } from "three";
+import { type Bone, Group, type Mesh, type Object3D, Skeleton, type SkinnedMesh } from "three";
 import type { Character } from "../character.js";
 import { type Rig, TRANSFORM_LENGTH } from "../rig.js";
 import { fitBounds } from "./bounds.js";
+import { applyMorphWeights, type MeshMatch, switchParts } from "./meshes.js";
 import { isSkinnedMesh, listNodes, nameInFile, type Template } from "./template.js";
 
 /** Has a character's placement, and holds its own copy of a model. The copies share their geometry and materials. */
@@ -17,6 +18,8 @@ export class CharacterObject extends Group {
   readonly #skeletons = new Map<Skeleton, Skeleton>(); // Each of the model's skeletons, and its copy.
   readonly #skinBones: Object3D[];
   readonly #reach: number[];
+  readonly #matches: MeshMatch[];
+  #hiddenParts: readonly string[] = [];
 
   /** @internal */
   constructor(character: Character, template: Template) {
@@ -34,6 +37,7 @@ export class CharacterObject extends Group {
     for (const node of this.#nodes) node.matrixAutoUpdate = true;
     this.#skinBones = [...template.reach.keys()].map(copyOf);
     this.#reach = [...template.reach.values()];
+    this.#matches = template.meshes.map((match) => ({ ...match, mesh: copyOf(match.mesh) as Mesh }));
     this.#meshes = copies.filter(isSkinnedMesh);
     // Meshes that share a skeleton share its copy, so that the renderer works out and uploads its matrices once.
     for (const mesh of this.#meshes) {
@@ -50,7 +54,7 @@ export class CharacterObject extends Group {
     return this.#nodes.find((node) => nameInFile(node) === name);
   }
 
-  /** @internal Takes the character's placement and pose. */
+  /** @internal Takes the character's placement, pose, morph weights and parts. */
   update(): void {
     this.position.fromArray(this.character.position);
     this.quaternion.fromArray(this.character.rotation);
@@ -62,6 +66,10 @@ export class CharacterObject extends Group {
       quaternion.set(pose[at + 3]!, pose[at + 4]!, pose[at + 5]!, pose[at + 6]!);
       scale.set(pose[at + 7]!, pose[at + 8]!, pose[at + 9]);
     }
+    if (this.rig.morphs.length > 0) applyMorphWeights(this.#matches, this.character.morphWeights);
+    const { hiddenParts } = this.character;
+    if (hiddenParts !== this.#hiddenParts) switchParts(this.#matches, this.#hiddenParts, hiddenParts);
+    this.#hiddenParts = hiddenParts;
   }
 
   // The renderer calls this before it culls, and after any IK of the caller's own has moved the bones.

@@ -1,11 +1,13 @@
 // Builds a three.js model from a rig and the mesh that the server has for it.
 import * as THREE from "three";
 import type { Mesh, MeshPart, Rig } from "../rig.js";
+import type { MeshMatch } from "./meshes.js";
 
 /** A model that the package made, and so must free. `bones` are in the order of the rig's joints. */
 export interface ServerModel {
   root: THREE.Object3D;
   bones: THREE.Object3D[];
+  meshes: MeshMatch[];
   dispose(): void;
 }
 
@@ -26,6 +28,15 @@ async function decodeTexture(file: Uint8Array, warn: (message: string) => void):
   }
 }
 
+/** Returns an attribute for each of a part's shapes, with the offset of every vertex. */
+function morphAttributes(part: MeshPart, field: "positions" | "normals"): THREE.BufferAttribute[] {
+  return part.shapes.map((shape) => {
+    const offsets = new Float32Array(part.positions.length);
+    shape.vertices.forEach((vertex, i) => offsets.set(shape[field].subarray(3 * i, 3 * i + 3), 3 * vertex));
+    return new THREE.BufferAttribute(offsets, 3);
+  });
+}
+
 function makePart(part: MeshPart, map: THREE.Texture | undefined) {
   const geometry = new THREE.BufferGeometry()
     .setIndex(new THREE.BufferAttribute(part.indices, 1))
@@ -34,10 +45,15 @@ function makePart(part: MeshPart, map: THREE.Texture | undefined) {
     .setAttribute("uv", new THREE.BufferAttribute(part.textureCoordinates, 2))
     .setAttribute("skinIndex", new THREE.Uint16BufferAttribute(part.bindings, 4))
     .setAttribute("skinWeight", new THREE.BufferAttribute(part.weights, 4));
+  if (part.shapes.length > 0) {
+    geometry.morphAttributes = { position: morphAttributes(part, "positions"), normal: morphAttributes(part, "normals") };
+    geometry.morphTargetsRelative = true;
+  }
   // The server does not say which materials have two sides, and a cape needs both.
   const material = new THREE.MeshStandardMaterial({ map: map ?? null, roughness: 0.8, side: THREE.DoubleSide });
   material.color.fromArray(part.baseColor);
-  return new THREE.SkinnedMesh(geometry, material);
+  material.alphaTest = part.alphaCutoff;
+  return Object.assign(new THREE.SkinnedMesh(geometry, material), { name: part.name });
 }
 
 export async function buildServerModel(rig: Rig, mesh: Mesh, warn: (message: string) => void): Promise<ServerModel> {
@@ -74,5 +90,6 @@ export async function buildServerModel(rig: Rig, mesh: Mesh, warn: (message: str
       (texture?.image as ImageBitmap | undefined)?.close();
     }
   };
-  return { root, bones, dispose };
+  const meshes = mesh.parts.map(({ name, shapes }, index) => ({ mesh: parts[index]!, part: name, shapes }));
+  return { root, bones, meshes, dispose };
 }

@@ -5,6 +5,7 @@ import { PosecastError } from "../error.js";
 import type { Player } from "../player.js";
 import type { Joint, Rig } from "../rig.js";
 import { measureReach } from "./bounds.js";
+import { matchMeshes, type MeshMatch } from "./meshes.js";
 import type { ServerModel } from "./server_model.js";
 
 export interface Template {
@@ -13,6 +14,7 @@ export interface Template {
   readonly nodes: readonly Object3D[];
   /** How far each bone's vertices are from it. */
   readonly reach: ReadonlyMap<Object3D, number>;
+  readonly meshes: readonly MeshMatch[];
   /** Returns a local transform for each of `nodes`. */
   pose(character: Character): Float32Array;
   dispose(): void;
@@ -58,7 +60,8 @@ function findSkeleton(root: Object3D, rig: Rig): Object3D[] {
 export function fitModel(player: Player, character: Character, root: Object3D, warn: (text: string) => void): Template {
   const { rig } = character;
   const reach = measureReach(listNodes(root).filter(isSkinnedMesh));
-  if (rig.joints.length === 0) return { root, nodes: [], reach, pose: ({ localPose }) => localPose, dispose() {} };
+  const meshes = matchMeshes(listNodes(root), rig, nameInFile);
+  if (rig.joints.length === 0) return { root, nodes: [], reach, meshes, pose: ({ localPose }) => localPose, dispose() {} };
 
   const nodes = findSkeleton(root, rig);
   const joints = nodes.map((node): Joint => ({
@@ -80,7 +83,7 @@ export function fitModel(player: Player, character: Character, root: Object3D, w
     "these bones rest somewhere else than the rig's": binding.misplaced.map((i) => joints[i]!.name),
   };
   for (const [what, names] of Object.entries(mismatches)) if (names.length > 0) warn(`${what}: ${names.join(", ")}`);
-  return { root, nodes, reach, pose: (each) => binding.pose(each), dispose: () => binding.dispose() };
+  return { root, nodes, reach, meshes, pose: (each) => binding.pose(each), dispose: () => binding.dispose() };
 }
 
 /** The server's model has the rig's own joints, so it takes a pose as that is. */
@@ -90,6 +93,7 @@ export function useServerModel(model: ServerModel): Template {
     root: model.root,
     nodes: model.bones,
     reach,
+    meshes: model.meshes,
     pose: (each) => each.localPose,
     dispose: () => model.dispose(),
   };

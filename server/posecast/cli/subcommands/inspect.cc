@@ -43,14 +43,17 @@ std::string RetargetingJson(const Retargeting& map) {
                      Joined(map.unused, JsonString), Joined(map.unmoved, JsonString));
 }
 
-// Prints the rig's joints, clips, masks, sockets and joint maps as one line of JSON.
+// Prints the rig's joints, clips, masks, sockets, joint maps, morph targets and parts as one line of JSON.
 void PrintJson(const Rig& rig) {
   std::vector<Joint> joints;
   std::ranges::remove_copy(rig.skeleton().joints(), std::back_inserter(joints), true, &Joint::hidden);
   const auto name = [](const auto& thing) { return JsonString(thing.name); };
   const auto key = [](const auto& entry) { return JsonString(entry.first); };
-  fmt::print("{{\"joints\": [{}], \"clips\": [{}], \"masks\": [{}], \"sockets\": [{}], \"retargeted\": [{}]}}\n", Joined(joints, name),
-             Joined(rig.clips, ClipJson), Joined(rig.masks, key), Joined(rig.info.sockets, name), Joined(rig.retargetings, RetargetingJson));
+  fmt::print(
+      "{{\"joints\": [{}], \"clips\": [{}], \"masks\": [{}], \"sockets\": [{}], "
+      "\"retargeted\": [{}], \"morphs\": [{}], \"parts\": [{}]}}\n",
+      Joined(joints, name), Joined(rig.clips, ClipJson), Joined(rig.masks, key), Joined(rig.info.sockets, name),
+      Joined(rig.retargetings, RetargetingJson), Joined(rig.skeleton().morphs(), name), Joined(rig.info.parts, name));
 }
 
 // Prints the descendants of the joint `parent` as a tree, with their sockets.
@@ -101,8 +104,10 @@ void PrintClips(const Rig& rig) {
 void PrintRetargeting(const Retargeting& map) {
   size_t width = 5;
   for (const auto& [joint, source] : map.joints) width = std::max(width, Printable(joint).size());
-  fmt::print("\nRetargeted {}: {}\n  {:{}}  moved by\n", NamesOf(map.method).second, Joined(map.files, Printable), "joint", width);
-  for (const auto& [joint, source] : map.joints) fmt::print("  {:{}}  {}\n", Printable(joint), width, Printable(source));
+  fmt::print("\nRetargeted {}: {}\n  {:{}}  moved by\n", NamesOf(map.method).second, Joined(map.files, Printable),
+             "joint", width);
+  for (const auto& [joint, source] : map.joints)
+    fmt::print("  {:{}}  {}\n", Printable(joint), width, Printable(source));
   if (!map.unused.empty()) fmt::print("  The source's joints that are left out: {}\n", Joined(map.unused, Printable));
   if (!map.unmoved.empty())
     fmt::print("  The model's joints that only go along with others: {}\n", Joined(map.unmoved, Printable));
@@ -170,6 +175,11 @@ void PrintReadable(const Rig& rig) {
     corners += part.indices.size();
   }
   fmt::print("\nMesh: {} triangles, {} vertices\n", corners / 3, vertices);
+  const auto part_text = [](const PartInfo& part) { return Printable(part.name) + (part.hidden ? " (hidden)" : ""); };
+  if (!rig.info.parts.empty()) fmt::print("  Parts: {}\n", Joined(rig.info.parts, part_text));
+  const auto morph_text = [](const Morph& morph) { return Printable(morph.name); };
+  if (!rig.skeleton().morphs().empty())
+    fmt::print("  Morph targets: {}\n", Joined(rig.skeleton().morphs(), morph_text));
 }
 
 }  // namespace

@@ -50,21 +50,31 @@ void AddMaterial(tinygltf::Model& model, const std::string& name, const glm::dve
   material.pbrMetallicRoughness.roughnessFactor = roughness;
 }
 
+// Adds an accessor of positions, with the bounds that glTF requires of one. Returns its index.
+int AddPositions(tinygltf::Model& model, const Mesh& mesh, glm::vec3 Vertex::* member) {
+  std::vector<glm::vec3> positions;
+  glm::vec3 low = mesh.vertices.front().*member;
+  glm::vec3 high = low;
+  for (const Vertex& vertex : mesh.vertices) {
+    positions.push_back(vertex.*member);
+    low = glm::min(low, vertex.*member);
+    high = glm::max(high, vertex.*member);
+  }
+  const int index = AddAccessor(model, positions, {.type = TINYGLTF_TYPE_VEC3, .target = TINYGLTF_TARGET_ARRAY_BUFFER});
+  model.accessors.back().minValues = {low.x, low.y, low.z};
+  model.accessors.back().maxValues = {high.x, high.y, high.z};
+  return index;
+}
+
 // Adds the skinned mesh, as one primitive for each material. The primitives share their vertices.
 void AddMesh(tinygltf::Model& model, const Mesh& mesh) {
-  std::vector<glm::vec3> positions;
   std::vector<glm::vec3> normals;
   std::vector<glm::u8vec4> joints;
   std::vector<glm::vec4> weights;
-  glm::vec3 low = mesh.vertices.front().position;
-  glm::vec3 high = low;
   for (const Vertex& vertex : mesh.vertices) {
-    positions.push_back(vertex.position);
     normals.push_back(vertex.normal);
     joints.emplace_back(vertex.joints[0], vertex.joints[1], 0, 0);
     weights.emplace_back(vertex.weights[0], vertex.weights[1], 0, 0);
-    low = glm::min(low, vertex.position);
-    high = glm::max(high, vertex.position);
   }
 
   tinygltf::Primitive primitive;
@@ -72,14 +82,18 @@ void AddMesh(tinygltf::Model& model, const Mesh& mesh) {
   const auto add_attribute = [&](const std::string& name, const auto& values, int type, int component) {
     primitive.attributes[name] = AddAccessor(model, values, {type, component, TINYGLTF_TARGET_ARRAY_BUFFER});
   };
-  add_attribute("POSITION", positions, TINYGLTF_TYPE_VEC3, TINYGLTF_COMPONENT_TYPE_FLOAT);
-  model.accessors.back().minValues = {low.x, low.y, low.z};
-  model.accessors.back().maxValues = {high.x, high.y, high.z};
+  primitive.attributes["POSITION"] = AddPositions(model, mesh, &Vertex::position);
   add_attribute("NORMAL", normals, TINYGLTF_TYPE_VEC3, TINYGLTF_COMPONENT_TYPE_FLOAT);
   add_attribute("JOINTS_0", joints, TINYGLTF_TYPE_VEC4, TINYGLTF_COMPONENT_TYPE_UNSIGNED_BYTE);
   add_attribute("WEIGHTS_0", weights, TINYGLTF_TYPE_VEC4, TINYGLTF_COMPONENT_TYPE_FLOAT);
 
   model.meshes.emplace_back().name = "mannequin";
+  if (std::ranges::any_of(mesh.vertices, [](const Vertex& vertex) { return vertex.blink != glm::vec3(0); })) {
+    using tinygltf::Value;
+    primitive.targets = {{{"POSITION", AddPositions(model, mesh, &Vertex::blink)}}};
+    model.meshes.back().extras =
+        Value(Value::Object{{"targetNames", Value(Value::Array{Value(std::string("blink"))})}});
+  }
   for (int material = 0; material < kMaterialCount; ++material) {
     primitive.material = material;
     primitive.indices = AddAccessor(
@@ -90,8 +104,7 @@ void AddMesh(tinygltf::Model& model, const Mesh& mesh) {
 }
 
 // Adds a node for each joint in its rest pose, and the skin with its inverse bind matrices.
-void AddSkeleton(tinygltf::Model& model) {
-  const Pose rest = RestPose();
+void AddSkeleton(tinygltf::Model& model, const Pose& rest) {
   tinygltf::Skin& skin = model.skins.emplace_back();
   std::vector<glm::mat4> inverse_binds;
   for (int i = 0; i < kJointCount; ++i) {
@@ -158,7 +171,7 @@ void WriteGlb(const Mannequin& mannequin, std::ostream& out) {
   AddMaterial(model, "rubber", {0.045, 0.05, 0.065}, 0.7);
   AddMaterial(model, "accent", {0.95, 0.27, 0.04}, 0.3);
   AddMesh(model, mannequin.mesh);
-  AddSkeleton(model);
+  AddSkeleton(model, mannequin.rest);
   for (const Clip& clip : mannequin.clips) AddAnimation(model, clip);
 
   tinygltf::Node& body = model.nodes.emplace_back();

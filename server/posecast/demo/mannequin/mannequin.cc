@@ -5,6 +5,7 @@
 #include "posecast/demo/mannequin/animation/gaits.h"
 #include "posecast/demo/mannequin/animation/roll.h"
 #include "posecast/demo/mannequin/model/body.h"
+#include "posecast/demo/mannequin/model/dwarf.h"
 
 namespace posecast::mannequin {
 
@@ -14,5 +15,7 @@ Mannequin BuildMannequin() {
           {Idle(), Walk(), Run(), WalkBack(), Strafe(kLeft), Strafe(kRight), Jump(), Roll(body), SwordSwing(),
            Aim("AimUp", 60), Aim("AimForward", 0), Aim("AimDown", -60), Reload(), HitReaction()}};
 }
+
+Mannequin BuildDwarf() { return {.mesh = BuildDwarfBody(), .rest = DwarfRestPose()}; }
 
 }  // namespace posecast::mannequin

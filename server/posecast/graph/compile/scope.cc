@@ -21,10 +21,10 @@ void CheckName(const std::string& name, const Source& where, Diagnostics& diagno
 }
 
 // Returns the cells that a parameter starts with: its `default`, or else zeros.
-absl::StatusOr<Cells> DefaultCells(ParameterType type, const v1::Parameter& parameter, const Skeleton& skeleton) {
+absl::StatusOr<Cells> DefaultCells(ParameterType type, const v1::Parameter& parameter, const Rig& rig) {
   if (!parameter.has_default_()) return Cells{};
   const absl::StatusOr<Value> value = ValueFromJson(type, parameter.default_());
-  return value.ok() ? ToCells(type, *value, skeleton) : value.status();
+  return value.ok() ? ToCells(type, *value, rig) : value.status();
 }
 
 }  // namespace
@@ -104,7 +104,7 @@ std::optional<Symbol> Scope::Declare(const std::string& name, const v1::Paramete
     diagnostics.Error(source["lifetime"], "only a trigger has a 'lifetime', and it must be 0 or more");
   }
 
-  const absl::StatusOr<Cells> cells = DefaultCells(info.type, parameter, graph_.rig->skeleton());
+  const absl::StatusOr<Cells> cells = DefaultCells(info.type, parameter, *graph_.rig);
   if (!cells.ok()) {
     diagnostics.Error(source["default"],
                       fmt::format("parameter {} {}", Quoted(name), std::string(cells.status().message())));

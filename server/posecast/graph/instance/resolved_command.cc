@@ -291,7 +291,7 @@ absl::StatusOr<SetCells> Resolve(const SetParameter& set, const Program& program
     return absl::NotFoundError(
         NoSuch("parameter", set.name, program.parameters, [](const Parameter& known) { return known.info.name; }));
   }
-  const absl::StatusOr<Cells> cells = ToCells(parameter->info.type, set.value, program.rig->skeleton());
+  const absl::StatusOr<Cells> cells = ToCells(parameter->info.type, set.value, *program.rig);
   if (cells.ok()) return SetCells{parameter, *cells};
   return absl::Status(cells.status().code(),
                       fmt::format("parameter {} {}", Quoted(set.name), std::string(cells.status().message())));

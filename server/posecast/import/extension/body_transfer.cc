@@ -4,6 +4,7 @@
 
 #include "posecast/import/body/body_skin.h"
 #include "posecast/import/rig/joint_units.h"
+#include "posecast/import/rig/mesh_parts.h"
 #include "posecast/v1/rig.pb.h"
 
 namespace posecast {
@@ -116,13 +117,10 @@ double BodyTransfer::BoneRatio(int carrier) const {
   return ratio > 0 ? ratio : 1;
 }
 
-std::map<int, BodyTransfer::Stretch> BodyTransfer::FleshStretches() const {
-  // Each target joint that is to have a hitbox gets the bounds of its flesh in both bodies. Flesh belongs to the
-  // nearest joint above it that has a hitbox.
+std::map<int, BodyTransfer::Stretch> BodyTransfer::FleshStretches(const std::vector<int>& joints) const {
   std::map<int, std::pair<Bounds, Bounds>> bounds;
   std::map<int, int> first_carrier;
-  for (const Hitbox& hitbox : source_.rig.info.hitboxes)
-    first_carrier.emplace(counterparts_[Carrier(hitbox.joint)], Carrier(hitbox.joint));
+  for (const int joint : joints) first_carrier.emplace(counterparts_[Carrier(joint)], Carrier(joint));
   const auto add_flesh = [](const Figure& figure, std::span<const glm::dvec3> flesh, int joint, Bounds& to) {
     const glm::dmat4 into_joint = glm::inverse(figure.rest[joint]);
     for (const glm::dvec3& point : flesh) to.Add(figure.frames[joint] * glm::dvec3(into_joint * glm::dvec4(point, 1)));
@@ -134,8 +132,8 @@ std::map<int, BodyTransfer::Stretch> BodyTransfer::FleshStretches() const {
     }
     return joint;
   };
-  const BodySkin source_skin = BodySkin::Of(source_.rig.info, source_.rig.mesh);
-  const BodySkin target_skin = BodySkin::Of(target_.rig.info, target_.rig.mesh);
+  const BodySkin source_skin = VisibleSkinOf(source_.rig);
+  const BodySkin target_skin = VisibleSkinOf(target_.rig);
   for (int joint = 0; joint < std::ssize(source_skin.body); ++joint) {
     if (const int owner = owner_of(counterparts_[Carrier(joint)]); owner != kNoJoint)
       add_flesh(source_, source_skin.body[joint], first_carrier[owner], bounds[owner].first);
@@ -150,17 +148,20 @@ std::map<int, BodyTransfer::Stretch> BodyTransfer::FleshStretches() const {
     const auto& [from, to] = both;
     if (!from.is_solid() || !to.is_solid()) continue;
     const glm::dvec3 scale = to.size() / from.size();
-    stretches[joint] = {scale, to.least - from.least * scale};
+    stretches[joint] = {scale, to.least - from.least * scale, from.least, from.most};
   }
   return stretches;
 }
 
-Transform BodyTransfer::Carry(int joint, const Transform& offset, const Stretch& stretch) const {
+glm::dmat4 BodyTransfer::InTPose(int joint, const Transform& offset) const {
   const int carrier = Carrier(joint);
-  const int counterpart = counterparts_[carrier];
-  const glm::dmat4 in_t_pose = glm::dmat4(source_.frames[carrier]) * glm::inverse(source_.rest[carrier]) *
-                               source_.rest[joint] * glm::dmat4(ToMatrix(offset));
-  const glm::dmat3 into_joint = glm::inverse(target_.frames[counterpart]);
+  return glm::dmat4(source_.frames[carrier]) * glm::inverse(source_.rest[carrier]) * source_.rest[joint] *
+         glm::dmat4(ToMatrix(offset));
+}
+
+Transform BodyTransfer::Carry(int joint, const Transform& offset, const Stretch& stretch) const {
+  const glm::dmat4 in_t_pose = InTPose(joint, offset);
+  const glm::dmat3 into_joint = glm::inverse(target_.frames[counterparts_[Carrier(joint)]]);
   return {into_joint * stretch(in_t_pose[3]), RotationOf(into_joint * glm::dmat3(in_t_pose))};
 }
 
@@ -184,7 +185,9 @@ void BodyTransfer::WriteMasks(v1::Rig& message) const {
 }
 
 void BodyTransfer::WriteHitboxes(v1::Rig& message) const {
-  const std::map<int, Stretch> stretches = FleshStretches();
+  std::vector<int> joints(source_.rig.info.hitboxes.size());
+  std::ranges::transform(source_.rig.info.hitboxes, joints.begin(), &Hitbox::joint);
+  const std::map<int, Stretch> stretches = FleshStretches(joints);
   for (const Hitbox& hitbox : source_.rig.info.hitboxes) {
     const int joint = counterparts_[Carrier(hitbox.joint)];
     const auto fitted = stretches.find(joint);
@@ -220,10 +223,27 @@ void BodyTransfer::Write(v1::Rig& message) const {
   WriteMasks(message);
   // A prop's hitboxes are only the fitted ones, and declaring them would make it stop shots.
   if (!source_.rig.is_prop) WriteHitboxes(message);
+  WriteSockets(message);
+}
+
+void BodyTransfer::WriteSockets(v1::Rig& message) const {
+  // No bone tells the size of a head or of a hand.
+  std::vector<int> ends;
+  if (const std::optional<Humanoid>& body = pairing_.source.humanoid)
+    ends = {body->head, body->sides[kLeft].arm.end, body->sides[kRight].arm.end};
+  const std::map<int, Stretch> stretches = FleshStretches(ends);
   for (const Socket& socket : source_.rig.info.sockets) {
     const int joint = counterparts_[Carrier(socket.joint)];
-    const Transform offset =
-        units_[joint].ToMetres(Carry(socket.joint, socket.offset, {glm::dvec3(BoneRatio(Carrier(socket.joint)))}));
+    // An accessory, such as a sword, is taken to be the same thing on both bodies.
+    const bool is_accessory = std::ranges::count(pairing_.map.accessories, joint, &JointPair::target) > 0;
+    Stretch stretch{glm::dvec3(is_accessory ? 1 : BoneRatio(Carrier(socket.joint)))};
+    if (const auto flesh = stretches.find(joint); flesh != stretches.end()) {
+      const glm::dvec3 at = InTPose(socket.joint, socket.offset)[3];
+      const auto& [scale, shift, least, most] = flesh->second;
+      // A socket that is far from the flesh, such as a blade's tip, would magnify its changes of shape.
+      if (glm::distance(at, glm::clamp(at, least, most)) < 0.25 * glm::distance(least, most)) stretch = flesh->second;
+    }
+    const Transform offset = units_[joint].ToMetres(Carry(socket.joint, socket.offset, stretch));
     v1::Socket& out = (*message.mutable_sockets())[socket.name];
     out.set_joint(target_.rig.skeleton()[joint].name);
     out.clear_position();

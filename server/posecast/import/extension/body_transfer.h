@@ -23,8 +23,9 @@ class BodyTransfer {
   // is true, lengths are written in the target's joint units instead of metres.
   BodyTransfer(const Rig& source, Rig target, const Retargeter& match, bool uses_joint_units);
 
-  // Replaces the masks, sockets and hitboxes of `message` with the source's, moved onto the target. A socket moves in
-  // proportion to its bone. A hitbox is stretched to the target's flesh, or without a mesh, in proportion to its bone.
+  // Replaces the masks, sockets and hitboxes of `message` with the source's, moved onto the target. A hitbox is
+  // stretched to the target's flesh, and so is a socket on the head or in a hand. Any other socket, and
+  // everything on a body without a mesh, moves in proportion to its bone.
   void Write(v1::Rig& message) const;
 
   // Returns the target's joint for each name of a source joint that has a counterpart under another name.
@@ -46,6 +47,9 @@ class BodyTransfer {
 
     glm::dvec3 scale{1.0};
     glm::dvec3 shift{0.0};
+    // The corners of the source's flesh, if that is what the stretch was measured on.
+    glm::dvec3 least{0.0};
+    glm::dvec3 most{0.0};
   };
 
   // Fills in `counterparts_`.
@@ -54,12 +58,16 @@ class BodyTransfer {
   int Carrier(int joint) const;
   // Returns how much larger the target is than the source, around the source's `carrier`.
   double BoneRatio(int carrier) const;
-  // Returns the stretch from the source's flesh to the target's, for each target joint that is to have a hitbox.
-  std::map<int, Stretch> FleshStretches() const;
+  // Returns the stretch from the source's flesh to the target's, for the counterpart of each of the source's
+  // `joints`. Flesh belongs to the nearest of them above it.
+  std::map<int, Stretch> FleshStretches(const std::vector<int>& joints) const;
+  // Returns the transform of `offset`, which is in the space of the source's `joint`, in its carrier's frame.
+  glm::dmat4 InTPose(int joint, const Transform& offset) const;
   // Moves `offset` from the space of the source's `joint` to metres along the axes of its carrier's counterpart.
   Transform Carry(int joint, const Transform& offset, const Stretch& stretch) const;
   void WriteMasks(v1::Rig& message) const;
   void WriteHitboxes(v1::Rig& message) const;
+  void WriteSockets(v1::Rig& message) const;
 
   const BodyPairing& pairing_;
   Rig target_rig_;

@@ -6,6 +6,7 @@
 #include "posecast/import/extension/body_transfer.h"
 #include "posecast/import/files.h"
 #include "posecast/import/rig/animation_files.h"
+#include "posecast/import/rig/mesh_parts.h"
 #include "posecast/import/rig/overlay.h"
 #include "posecast/import/rig/rig_builder.h"
 #include "posecast/import/rig/scale_and_axes_reader.h"
@@ -128,12 +129,14 @@ bool MoveOntoModel(RigDraft& base, const std::filesystem::path& base_file, RigDr
 
   Model body{.skeleton = rig.model.skeleton, .bindings = rig.model.bindings, .mesh = rig.model.mesh};
   ChangeSpace(change, body);
-  const BodyTransfer transfer(
-      *built_base,
-      {.info = {.skeleton = Skeleton({body.skeleton.joints().begin(), body.skeleton.joints().end()}, rig.model.morphs),
-                .bindings = body.bindings},
-       .mesh = std::move(body.mesh)},
-      *match, rig.message.shape_units() == v1::SHAPE_UNITS_JOINT);
+  Rig target{
+      .info = {.skeleton = Skeleton({body.skeleton.joints().begin(), body.skeleton.joints().end()}, rig.model.morphs),
+               .bindings = body.bindings},
+      .mesh = std::move(body.mesh)};
+  Diagnostics reported_later;
+  AddParts(rig.message, rig.source, target, reported_later);
+  const BodyTransfer transfer(*built_base, std::move(target), *match,
+                              rig.message.shape_units() == v1::SHAPE_UNITS_JOINT);
   ForgetModel(base.message);
   ScaleTravel(match->pairing().scale() * change.scale, base.message);
   transfer.Write(base.message);

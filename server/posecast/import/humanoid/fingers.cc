@@ -54,13 +54,15 @@ Fingers FingersByShape(const NamedSkeleton& skeleton, int hand) {
     std::vector<int> chain;
     for (int joint = tip; joint != hand && children[joint] <= 1; joint = skeleton.parent(joint)) {
       const JointName& name = skeleton.names[joint];
-      if (skeleton.is_body[joint] && skeleton.Distance(joint, hand) > 0 && !name.Contains({"carpal", "palm"}))
+      const bool has_length = skeleton.Distance(joint, skeleton.parent(joint)) > 0;
+      if (skeleton.is_body[joint] && has_length && !name.Contains({"carpal", "palm"}))
         chain.insert(chain.begin(), joint);
     }
     if (chain.size() >= 2) chains.push_back(std::move(chain));
   }
   Fingers fingers;
-  // A single chain is as likely to hold a weapon as to be a mitten.
+  // A single chain is as likely to hold a weapon as to be a mitten, so only its name can tell.
+  if (chains.size() == 1 && skeleton.names[chains[0].front()].Contains({"finger"})) fingers[kMiddleFinger] = chains[0];
   if (chains.size() < 2 || chains.size() > fingers.size()) return fingers;
   const auto from = [&](int joint) {
     return [&skeleton, joint](const std::vector<int>& chain) { return skeleton.Distance(chain.front(), joint); };

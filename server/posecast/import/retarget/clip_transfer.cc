@@ -40,6 +40,16 @@ bool IsStep(std::span<const Transform> before, std::span<const Transform> after)
   });
 }
 
+// Returns the local transform of an accessory whose namesake has gone from `source_rest` to `source`.
+Transform MoveAlike(const Transform& rest, const Transform& source_rest, const Transform& source) {
+  const auto ratio = [](float to, float from) { return to != 0 && from != 0 ? to / from : 1; };
+  const float reach = ratio(glm::length(rest.translation), glm::length(source_rest.translation));
+  Transform moved{rest.translation + reach * (source.translation - source_rest.translation),
+                  rest.rotation * glm::conjugate(source_rest.rotation) * source.rotation, source.scale};
+  for (int axis = 0; axis < 3; ++axis) moved.scale[axis] *= ratio(rest.scale[axis], source_rest.scale[axis]);
+  return moved;
+}
+
 // Retargets one clip: it copies the source's turns at each key, corrects the hands and feet, and writes curves.
 class ClipTransfer {
  public:
@@ -49,7 +59,8 @@ class ClipTransfer {
         source_(pairing.source),
         clip_(clip),
         root_path_(source_, clip),
-        source_feet_(target_.legs.size()) {}
+        source_feet_(target_.legs.size()),
+        accessories_(pairing.map.accessories.size()) {}
 
   ModelClip Run(std::span<const float> times) {
     std::vector<Transform> before(source_.skeleton.size());
@@ -82,6 +93,10 @@ class ClipTransfer {
       source_feet_[leg].push_back(FootPlace::Of(source_.legs[leg], from, pairing_.scale()));
 
     times_.push_back(time);
+    for (size_t i = 0; const auto [joint, namesake] : pairing_.map.accessories) {
+      accessories_[i++].push_back(MoveAlike(target_.skeleton.skeleton()[joint].rest,
+                                            source_.skeleton.skeleton()[namesake].rest, local[namesake]));
+    }
     RigidPose& pose = poses_.emplace_back(target_.skeleton.rest_pose());
     CopyTurns(from, pose);
     LimitHipRoll(from, pose);
@@ -184,6 +199,18 @@ class ClipTransfer {
       for (const RigidPose& pose : poses_)
         translations.values.emplace_back(target_.skeleton.LocalTranslation(pose, joint), 0);
     }
+    for (size_t i = 0; i < accessories_.size(); ++i) {
+      const int joint = pairing_.map.accessories[i].target;
+      Curve translations{.joint = joint, .times = times_};
+      Curve rotations{.joint = joint, .property = Curve::Property::kRotation, .times = times_};
+      Curve scales{.joint = joint, .property = Curve::Property::kScale, .times = times_};
+      for (const auto& [translation, rotation, scale] : accessories_[i]) {
+        translations.values.emplace_back(translation, 0);
+        rotations.values.emplace_back(rotation.x, rotation.y, rotation.z, rotation.w);
+        scales.values.emplace_back(scale, 0);
+      }
+      curves.insert(curves.end(), {std::move(translations), std::move(rotations), std::move(scales)});
+    }
     return curves;
   }
 
@@ -202,10 +229,11 @@ class ClipTransfer {
   std::vector<const JointLink*> link_of_ = ByJoint(pairing_.map.links);
   std::vector<const TwistLink*> twist_of_ = ByJoint(pairing_.map.twists);
   RootPath root_path_;
-  // These three have an entry for each key. A step is two keys at one time.
+  // These four have an entry for each key. A step is two keys at one time.
   std::vector<float> times_;
   std::vector<RigidPose> poses_;
   std::vector<std::vector<FootPlace>> source_feet_;  // There is a list for each leg.
+  std::vector<std::vector<Transform>> accessories_;  // There is a list of local transforms for each.
 };
 
 }  // namespace

@@ -220,6 +220,27 @@ void AddPairs(const RigidSkeleton& target, std::span<const JointPair> pairs, Joi
   }
 }
 
+void AddAccessories(const Skeleton& target, const Skeleton& source, JointMap& map) {
+  constexpr float kAlikeRotations = 0.96f;  // The dot product of two quaternions that are about 30 degrees apart.
+  std::vector<int> sources(target.size(), kNoJoint);
+  for (const JointLink& link : map.links) sources[link.joint] = link.source;
+  for (int joint = 0; joint < target.size(); ++joint) {
+    const Joint& own = target[joint];
+    const std::optional<int> namesake = source.Find(own.name);
+    if (!namesake || own.parent == kNoJoint || map.Find(joint) != nullptr ||
+        std::ranges::count(map.twists, joint, &TwistLink::joint) > 0)
+      continue;
+    const Joint& other = source[*namesake];
+    const auto hangs_from_it = [&](const JointLink& link) { return target.IsAbove(joint, link.joint); };
+    if (other.parent == kNoJoint || sources[own.parent] != other.parent ||
+        std::ranges::any_of(map.links, hangs_from_it) ||
+        std::abs(glm::dot(own.rest.rotation, other.rest.rotation)) < kAlikeRotations)
+      continue;
+    sources[joint] = *namesake;
+    map.accessories.push_back({joint, *namesake});
+  }
+}
+
 void AddFollowers(const Body& target, const Mesh& mesh, std::span<const Binding> bindings, JointMap& map) {
   const Skeleton& tree = target.skeleton.skeleton();
   std::vector<bool> moves_skin(tree.size());

@@ -82,6 +82,11 @@ absl::StatusOr<Retargeter> Retargeter::Create(const Model& target, Model source,
   BodyPairing pairing = pair_bodies();
   if (!std::isnormal(pairing.scale())) return Invalid("its joints are too far apart to be measured");
   AddFollowers(pairing.target, target.mesh, target.bindings, pairing.map);
+  AddAccessories(turned.skeleton, source.skeleton, pairing.map);
+  // A joint that the rig pairs with nothing is to stay as it is.
+  std::erase_if(pairing.map.accessories, [&](const JointPair& accessory) {
+    return std::ranges::count(match.pairs, accessory.target, &JointPair::target) > 0;
+  });
   pairing.root = FindRoot(target, options, pairing);
   pairing.joins_hands = options.joins_hands;
   Retargeter retargeter(std::move(pairing));
@@ -118,6 +123,11 @@ Retargeting Retargeter::Describe() const {
     described.joints.emplace_back(to[link.joint].name, from[link.source].name);
     moved.insert(link.joint);
     used.insert({link.source, link.second_source});
+  }
+  for (const auto [joint, namesake] : map.accessories) {
+    described.joints.emplace_back(to[joint].name, from[namesake].name);
+    moved.insert(joint);
+    used.insert(namesake);
   }
   for (const TwistLink& twist : map.twists) moved.insert(twist.joint);
   for (int joint = 0; joint < to.size(); ++joint) {

@@ -110,7 +110,9 @@ enum {
   POSECAST_SET_ROTATION,       // rotation; number: not 0 to teleport. The character keeps its position.
   POSECAST_MARK_INPUT,         // tick: that of a predicted input, which the commands beside this one have too
   POSECAST_BIND,               // name: the blackboard
-  POSECAST_UNBIND              // name: the blackboard
+  POSECAST_UNBIND,             // name: the blackboard
+  POSECAST_SET_SCALE,          // number: the character's size, from 0.01 to 100
+  POSECAST_SHOW_PART           // name: a part of the mesh; number: 0 to hide it
 };
 
 // One command for one character. Its `kind`, from the list above, says which of the other fields are read.
@@ -132,7 +134,7 @@ typedef struct posecast_new_character {
   uint32_t groups;  // A bitmask that hit queries filter by. Default: 1. To be in no group, set `has_groups` too.
   const char* graph;
   const char* variation;
-  const char* rig;  // A rig to use instead of a graph.
+  const char* rig;  // A rig to run the graph on, in place of the graph's own. It may also be given without a graph.
   uint64_t game_id;
   posecast_placement placement;
   uint64_t has_groups;  // If this is not 0, `groups` is used even when it is 0.
@@ -145,6 +147,7 @@ typedef struct posecast_new_character {
   uint64_t seed;                // Seeds the graph's random choices. Default: the character's id.
   int32_t has_seed;             // If this is set, `seed` is used even when it is 0.
   int32_t ignores_root_motion;  // If this is set, root motion is reported, but does not move the character.
+  double scale;                 // The character's size, from 0.01 to 100. Default: 1.
 } posecast_new_character;
 
 // The kinds of event.
@@ -343,7 +346,7 @@ typedef struct posecast_graph {
   posecast_list layers;      // A list of const char*.
 } posecast_graph;
 
-// The value of a curve or of a body group.
+// The value of a curve, a body group or a morph target.
 typedef struct posecast_named_number {
   const char* name;
   double number;
@@ -372,9 +375,12 @@ typedef struct posecast_state {
   double clip_time;
   posecast_list blackboards;  // A list of const char*: the blackboards that the character is bound to.
   uint64_t game_id;
-  uint64_t parent;    // The character that it follows, or 0.
-  int32_t is_limp;    // Whether it is a ragdoll.
-  int32_t is_asleep;  // Whether it is a ragdoll that has come to rest.
+  uint64_t parent;       // The character that it follows, or 0.
+  int32_t is_limp;       // Whether it is a ragdoll.
+  int32_t is_asleep;     // Whether it is a ragdoll that has come to rest.
+  double scale;          // Its size, where 1 is that of its rig.
+  const char* rig;       // The name of its rig.
+  posecast_list morphs;  // A list of posecast_named_number, sorted by name: the morph targets whose weight is not 0.
 } posecast_state;
 
 typedef struct posecast_joint {
@@ -415,6 +421,8 @@ typedef struct posecast_rig {
   posecast_list bindings;  // A list of posecast_skin_binding.
   // The rig's path under the server's assets, without its suffix, such as "heroes/knight". One id has one name.
   const char* name;
+  posecast_list morphs;  // A list of posecast_named_number: each morph target, with the weight that it has at rest.
+  posecast_list parts;   // A list of const char*: the names of the mesh's parts, which a character can show or hide.
 } posecast_rig;
 
 // A character's pose. A matrix is 16 floats, column by column.
@@ -440,6 +448,25 @@ typedef struct posecast_vertex {
   float texture_coordinates[2];
 } posecast_vertex;
 
+// How a morph target changes one vertex, before it is skinned. Later versions add no fields to it.
+typedef struct posecast_morph_offset {
+  uint32_t vertex;
+  float position[3];
+  float normal[3];
+} posecast_morph_offset;
+
+// How a morph target changes a part of a mesh. Most shapes have a `start` of 0, a `peak` of 1 and no `end`, and their
+// offsets are multiplied by the target's weight. docs/morphs.md has the rule for the others, the in-between shapes.
+typedef struct posecast_morph_shape {
+  uint32_t morph;  // An index of the rig's morph targets.
+  size_t offset_count;
+  const posecast_morph_offset* offsets;
+  float start;
+  float peak;
+  float end;
+  int32_t has_end;
+} posecast_morph_shape;
+
 // The triangles of a mesh that have one material.
 typedef struct posecast_mesh_part {
   size_t vertex_count;
@@ -448,12 +475,15 @@ typedef struct posecast_mesh_part {
   const uint32_t* indices;  // Each triangle has three, counter-clockwise as seen from its front.
   float base_color[4];      // The colour is linear, and not sRGB.
   int32_t texture;          // The index of the texture that multiplies the base colour, or -1.
+  const char* name;         // One of the rig's `parts`. Several materials may belong to one.
+  posecast_list shapes;     // A list of posecast_morph_shape.
+  float alpha_cutoff;       // A pixel whose alpha is below this is not drawn.
 } posecast_mesh_part;
 
 // A rig's skinned mesh, in its bind pose.
 typedef struct posecast_mesh {
   posecast_list parts;     // A list of posecast_mesh_part.
-  posecast_list textures;  // A list of posecast_bytes. Each is a PNG or JPEG file, in sRGB.
+  posecast_list textures;  // A list of posecast_bytes. Each is a PNG, JPEG or WebP file, in sRGB.
 } posecast_mesh;
 // NOLINTEND(modernize-*, readability-identifier-naming, performance-enum-size)
 

@@ -68,6 +68,7 @@ typedef struct posecast_character {
   uint64_t parent;         // The character that it follows, or 0.
   uint32_t tier;           // The level of detail that it is sent in. 0 is the finest.
   int32_t is_predicted;    // Whether it is shown ahead of the rest of the scene.
+  double scale;            // Its size, where 1 is that of its rig. Its pose already includes this.
 } posecast_character;
 
 // An event that lasts for a while, and has begun but not yet ended.
@@ -97,13 +98,15 @@ typedef struct posecast_active_state {
   const char* state;
 } posecast_active_state;
 
-// All that a subscriber knows of a character besides its placement and its pose.
+// All that a subscriber knows of a character besides its placement and its joints.
 typedef struct posecast_facts {
-  posecast_list states;       // A list of posecast_active_state.
-  posecast_list parameters;   // A list of posecast_parameter: those that the world exposes.
-  posecast_list curves;       // A list of posecast_named_number: those that the world exposes.
-  posecast_list body_groups;  // A list of posecast_named_number: the variant to show of each switchable part.
-  const char* parent_socket;  // The socket of its parent that the character follows, or empty.
+  posecast_list states;        // A list of posecast_active_state.
+  posecast_list parameters;    // A list of posecast_parameter: those that the world exposes.
+  posecast_list curves;        // A list of posecast_named_number: those that the world exposes.
+  posecast_list body_groups;   // A list of posecast_named_number: the variant to show of each switchable part.
+  const char* parent_socket;   // The socket of its parent that the character follows, or empty.
+  posecast_list morphs;        // A list of posecast_named_number: each morph target's weight, in the rig's order.
+  posecast_list hidden_parts;  // A list of const char*: those of the rig's `parts` that are not to be drawn.
 } posecast_facts;
 
 // Counts of what has been received since subscribing, and the state of playback.

@@ -5,7 +5,8 @@ extends Node3D
 ##
 ## A [PosecastSpawner] makes one for each character. To give it a script or more nodes, make it the
 ## root of the scene that the spawner instantiates. A [PosecastSkeletonModifier] below it poses the
-## model. The character faces this node's +Z, as a glTF model does.
+## model, and this node sets its meshes' blend shapes and hides their parts. The character faces
+## this node's +Z, as a glTF model does.
 ## [br][br]To show one character without a spawner, set [member connection] and [member game_id],
 ## and give this node the model as a child.
 
@@ -26,6 +27,8 @@ signal window_opened(event: PosecastEvent)
 signal window_closed(event: PosecastEvent)
 ## An event that was predicted has turned out not to happen.
 signal event_retracted(event: PosecastEvent)
+
+const _MeshMatching := preload("mesh_matching.gd")
 
 ## The connection that the character is seen through. A spawner sets it.
 @export var connection: PosecastConnection:
@@ -83,6 +86,9 @@ func follow(through: PosecastConnection, character_id: int) -> void:
 	top_level = true
 	physics_interpolation_mode = Node.PHYSICS_INTERPOLATION_MODE_OFF
 	_player.follow(id, self)
+	_follow_meshes()
+	if not rig_changed.is_connected(_follow_meshes):
+		rig_changed.connect(_follow_meshes)
 	entered_view.emit()
 
 
@@ -124,6 +130,23 @@ func get_curve(curve: String) -> float:
 ## Returns which variant to show of a switchable part of the mesh.
 func get_body_group(group: String) -> int:
 	return int(_read_fact("body_groups", group, 0.0))
+
+
+## Returns the character's size, where 1 is that of its rig. Its bones' poses already include this.
+func get_character_scale() -> float:
+	return _read_field("scale", 1.0)
+
+
+## Returns the weight of each of the rig's morph targets, by name.
+func get_morphs() -> Dictionary:
+	var morphs: Variant = _player.get_morphs(id) if _player else null
+	return morphs if morphs else {}
+
+
+## Returns whether a named part of the rig's mesh is to be drawn.
+func shows_part(part: String) -> bool:
+	var hidden: Variant = _player.get_hidden_parts(id) if _player else null
+	return not hidden or part not in hidden
 
 
 ## Returns the [code]name[/code] of the clip that a rig without joints shows, such as a sprite's,
@@ -189,6 +212,12 @@ func _add_modifiers() -> void:
 		modifier.name = "PosecastSkeletonModifier"
 		skeleton.add_child(modifier)
 		skeleton.move_child(modifier, 0)
+
+
+func _follow_meshes() -> void:
+	var parts: Variant = _player.get_parts(id) if _player else null
+	if parts != null:
+		_player.follow_meshes(id, _MeshMatching.describe(self, parts, get_morphs().keys()))
 
 
 # Makes a node that was placed by hand follow the character of its game id, now or when that comes.

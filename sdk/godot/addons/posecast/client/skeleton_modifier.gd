@@ -114,6 +114,8 @@ func _bind() -> void:
 	_is_bound = true
 	if not _character or not _character.id:
 		return
+	# The model may have been added since the character began to be followed.
+	_character._follow_meshes()
 	var joints := _describe_joints(_skeleton)
 	var binding := _fit(joints)
 	# A rig rests in its file's own pose. Godot's FBX importer makes that the skeleton's first pose,

@@ -162,7 +162,7 @@ func delete() -> Error:
 ## Adds a character on the next tick, and returns its id. The [param options] are
 ## [code]game_id[/code], [code]variation[/code], [code]groups[/code], [code]seed[/code],
 ## [code]blackboards[/code], [code]applies_root_motion[/code], [code]parameters[/code] as
-## [PosecastCommands], and a [code]rig[/code] to use in place of a graph.
+## [PosecastCommands], [code]scale[/code], and a [code]rig[/code] in place of the graph's own.
 func spawn(graph: String, transform := Transform3D.IDENTITY, options := {}) -> int:
 	var character := options.merged({graph = graph, transform = transform})
 	if character.get("parameters") is PosecastCommands:

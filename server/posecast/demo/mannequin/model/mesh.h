@@ -18,6 +18,7 @@ struct Vertex {
   glm::vec3 normal{0};
   std::array<Joint, 2> joints{};
   std::array<float, 2> weights{};
+  glm::vec3 blink{0};  // How far the morph target "blink" moves it.
 };
 
 struct Mesh {

@@ -13,8 +13,6 @@ namespace {
 class MorphWeights final : public Procedural {
  public:
   MorphWeights(const v1::MorphsNode& message, const NodeCompiler& compiler) : Procedural(message, compiler) {
-    if (message.set().empty())
-      compiler.Error(compiler["set"], "this node needs a morph target and its weight in 'set'");
     // The main graph's rig has the morph targets that are drawn, whatever rig a child graph names.
     const Skeleton& skeleton = compiler.program().rig->skeleton();
     const NodeCompiler part = compiler.Part("set");

@@ -50,6 +50,7 @@ export interface JointOutline {
 // A rig's joints and clips, as the runtime imported them.
 export interface RigOutline {
   joints: JointOutline[];
+  morphs: string[];
   clips: ClipOutline[];
 }
 
@@ -77,6 +78,17 @@ export interface Model {
     indices: string;
     color: Vector;
     texture?: number;
+    name: string;
+    alphaCutoff: number;
+    shapes: {
+      morph: number;
+      start: number;
+      peak: number;
+      end: number | null;
+      vertices: string;
+      positions: string;
+      normals: string;
+    }[];
   }[];
   textures: string[];
 }
@@ -130,6 +142,8 @@ export interface Frame {
   rig: string; // The id of the character's rig, or empty if there is no pose to draw.
   placement: number[]; // The character's 4x4 matrix in the world, column by column.
   joints: string; // A 4x4 matrix for each joint in character space, as floats in base64.
+  morphWeights: string; // The weight of each morph target, as floats in base64.
+  hiddenParts: string[];
   rootPath: string; // The points of the character's recent path, relative to the character, as floats in base64.
   events: LoggedEvent[];
   logic?: LogicState;

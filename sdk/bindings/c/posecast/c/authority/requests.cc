@@ -84,7 +84,8 @@ absl::StatusOr<NewCharacter> Read(const posecast_new_character* character, const
                     .rig = TextOf(given.rig),
                     .game_id = given.game_id,
                     .groups = given.groups != 0 || given.has_groups != 0 ? given.groups : 1,
-                    .applies_root_motion = given.ignores_root_motion == 0};
+                    .applies_root_motion = given.ignores_root_motion == 0,
+                    .scale = given.scale != 0 ? given.scale : 1};
   if (given.seed != 0 || given.has_seed != 0) read.seed = given.seed;
   POSECAST_ASSIGN(read.parameters, ReadValues(given.parameters, given.parameter_count, axes));
   POSECAST_ASSIGN(read.blackboards, ReadNames(given.blackboards, given.blackboard_count, "blackboards"));

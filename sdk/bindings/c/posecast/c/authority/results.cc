@@ -100,8 +100,6 @@ posecast_list ValuesView::Update(std::vector<SetParameter> values, const Axes& a
 
 const posecast_state* StateView::Update(CharacterState state, const Axes& axes) {
   state_ = std::move(state);
-  curves_.clear();
-  for (const auto& [name, number] : state_.curves) curves_.push_back({name.c_str(), number});
   view_ = {.tick = state_.tick,
            .graph = state_.graph.c_str(),
            .placement = ViewOf(state_.placement, axes),
@@ -109,14 +107,17 @@ const posecast_state* StateView::Update(CharacterState state, const Axes& axes) 
            .machines = ListViews(state_.machines, machines_, MachineView),
            .parameters = parameters_.Update(std::move(state_.parameters), axes),
            .windows = ListViews(state_.windows, windows_, OpenWindowView),
-           .curves = ListOf(curves_),
+           .curves = ListNumbers(state_.curves, curves_),
            .clip = state_.clip ? state_.clip->clip.c_str() : "",
            .clip_time = state_.clip ? state_.clip->time : 0,
            .blackboards = ListNames(state_.blackboards, blackboards_),
            .game_id = state_.game_id,
            .parent = state_.parent,
            .is_limp = state_.is_limp ? 1 : 0,
-           .is_asleep = state_.is_asleep ? 1 : 0};
+           .is_asleep = state_.is_asleep ? 1 : 0,
+           .scale = state_.scale,
+           .rig = state_.rig.c_str(),
+           .morphs = ListNumbers(state_.morphs, morphs_)};
   return &view_;
 }
 

@@ -59,6 +59,7 @@ class StateView {
   std::vector<posecast_machine> machines_;
   std::vector<posecast_open_window> windows_;
   std::vector<posecast_named_number> curves_;
+  std::vector<posecast_named_number> morphs_;
   std::vector<const char*> blackboards_;
 };
 

@@ -88,6 +88,10 @@ absl::StatusOr<Command> Read(const posecast_command& command, const Axes& axes) 
       return Bind{name};
     case POSECAST_UNBIND:
       return Unbind{name};
+    case POSECAST_SET_SCALE:
+      return SetScale{number};
+    case POSECAST_SHOW_PART:
+      return ShowPart{name, number != 0};
     case POSECAST_JSON:
       return ReadJsonCommand(text, axes);
     default:

@@ -1,5 +1,6 @@
 #include "posecast/c/internal/views.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstring>
 
@@ -13,10 +14,12 @@ static_assert(sizeof(Transform) == sizeof(posecast_transform) &&
               offsetof(Transform, rotation) == offsetof(posecast_transform, rotation) && offsetof(glm::quat, x) == 0);
 static_assert(sizeof(Vertex) == sizeof(posecast_vertex) &&
               offsetof(Vertex, weights) == offsetof(posecast_vertex, weights));
+static_assert(sizeof(MorphShape::Offset) == sizeof(posecast_morph_offset) &&
+              offsetof(MorphShape::Offset, normal) == offsetof(posecast_morph_offset, normal));
 static_assert(static_cast<int>(EventKind::kFoot) == POSECAST_FOOT_EVENT &&
               static_cast<int>(EventPhase::kEnd) == POSECAST_END);
 
-// This and the next function each convert one SDK value to its C struct. Strings point into the argument.
+// This and the next two functions each convert one SDK value to its C struct. Strings point into the argument.
 posecast_transform TransformView(const Transform& transform, const Axes& axes) {
   const Transform changed = axes(transform);
   posecast_transform view;
@@ -37,6 +40,12 @@ posecast_event EventView(const Event& event) {
           event.parent,
           event.index,
           event.is_view_change ? 1 : 0};
+}
+
+posecast_morph_shape ShapeView(const MorphShape& shape) {
+  return {shape.morph,      shape.offsets.size(), reinterpret_cast<const posecast_morph_offset*>(shape.offsets.data()),
+          shape.start,      shape.peak,           shape.end.value_or(0),
+          shape.end ? 1 : 0};
 }
 
 }  // namespace
@@ -91,31 +100,40 @@ const posecast_rig* RigView::Update(const RigInfo& rig, const Axes& axes) {
     std::memcpy(view.inverse_bind, &inverse_bind, sizeof view.inverse_bind);
     return view;
   };
+  const auto morph_view = [](const Morph& morph) { return posecast_named_number{morph.name.c_str(), morph.rest}; };
   view_ = {rig.id,
            ListViews(rig.skeleton.joints(), joints_, joint_view),
            ListViews(rig.sockets, sockets_, socket_view),
            ListViews(rig.hitboxes, hitboxes_, hitbox_view),
            ListViews(rig.bindings, bindings_, binding_view),
-           rig.name.c_str()};
+           rig.name.c_str(),
+           ListViews(rig.skeleton.morphs(), morphs_, morph_view),
+           ListViews(rig.parts, parts_, [](const PartInfo& part) { return part.name.c_str(); })};
   return &view_;
 }
 
 const posecast_mesh* MeshView::Update(Mesh mesh, const Axes& axes) {
   mesh_ = std::move(mesh);
+  const auto convert = [&](auto& vertex) {
+    vertex.position = axes.Point(vertex.position);
+    vertex.normal = axes.Direction(vertex.normal);
+  };
   for (MeshPart& part : mesh_.parts) {
-    for (Vertex& vertex : part.vertices) {
-      vertex.position = axes.Point(vertex.position);
-      vertex.normal = axes.Direction(vertex.normal);
-    }
+    std::ranges::for_each(part.vertices, convert);
+    for (MorphShape& shape : part.shapes) std::ranges::for_each(shape.offsets, convert);
   }
-  const auto part_view = [](const MeshPart& part) {
+  shapes_.clear();
+  const auto part_view = [this](const MeshPart& part) {
     const glm::vec4& color = part.base_color;
     return posecast_mesh_part{part.vertices.size(),
                               reinterpret_cast<const posecast_vertex*>(part.vertices.data()),
                               part.indices.size(),
                               part.indices.data(),
                               {color.r, color.g, color.b, color.a},
-                              part.texture ? static_cast<int32_t>(*part.texture) : -1};
+                              part.texture ? static_cast<int32_t>(*part.texture) : -1,
+                              part.name.c_str(),
+                              ListViews(part.shapes, shapes_.emplace_back(), ShapeView),
+                              part.alpha_cutoff};
   };
   const auto texture_view = [](const std::string& file) { return posecast_bytes{file.data(), file.size()}; };
   view_ = {ListViews(mesh_.parts, parts_, part_view), ListViews(mesh_.textures, textures_, texture_view)};

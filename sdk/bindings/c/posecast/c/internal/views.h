@@ -4,6 +4,7 @@
 // valid until the next Update(), which reuses the view's memory.
 #pragma once
 
+#include <deque>
 #include <span>
 #include <string>
 #include <vector>
@@ -40,6 +41,8 @@ class RigView {
   std::vector<posecast_socket> sockets_;
   std::vector<posecast_hitbox> hitboxes_;
   std::vector<posecast_skin_binding> bindings_;
+  std::vector<posecast_named_number> morphs_;
+  std::vector<const char*> parts_;
 };
 
 // Presents a Mesh as a posecast_mesh. It owns the mesh that it points into.
@@ -52,6 +55,7 @@ class MeshView {
   Mesh mesh_;
   posecast_mesh view_{};
   std::vector<posecast_mesh_part> parts_;
+  std::deque<std::vector<posecast_morph_shape>> shapes_;  // A list for each part.
   std::vector<posecast_bytes> textures_;
 };
 
@@ -74,6 +78,14 @@ posecast_list ListViews(const All& all, std::vector<View>& views, const ViewOfOn
   views.resize(all.size());
   for (size_t i = 0; i < views.size(); ++i) views[i] = view_of(all[i]);
   return {static_cast<const void*>(views.data()), views.size(), sizeof(View)};
+}
+
+// Fills `views` from a map of names to numbers, and returns them as a C list.
+template <typename Map>
+posecast_list ListNumbers(const Map& numbers, std::vector<posecast_named_number>& views) {
+  views.clear();
+  for (const auto& [name, number] : numbers) views.push_back({name.c_str(), static_cast<double>(number)});
+  return {views.data(), views.size(), sizeof(posecast_named_number)};
 }
 
 }  // namespace posecast::c

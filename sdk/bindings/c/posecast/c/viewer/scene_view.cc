@@ -20,14 +20,8 @@ posecast_character CharacterView(const Character& character, const Axes& axes) {
           MomentView(character.moment()),
           facts.follow ? facts.follow->parent : 0,
           character.tier(),
-          character.is_predicted() ? 1 : 0};
-}
-
-// Fills `views` from a map of names to numbers, and returns them as a C list.
-posecast_list ListNumbers(const auto& numbers, std::vector<posecast_named_number>& views) {
-  views.clear();
-  for (const auto& [name, number] : numbers) views.push_back({name.c_str(), static_cast<double>(number)});
-  return ListOf(views);
+          character.is_predicted() ? 1 : 0,
+          character.scale()};
 }
 
 }  // namespace
@@ -51,7 +45,15 @@ const posecast_scene* SceneView::Update(const Scene& scene, const Axes& axes) {
   return &view_;
 }
 
-const posecast_facts* FactsView::Update(const Facts& facts, const Axes& axes) {
+const posecast_facts* FactsView::Update(const Character& character, const Axes& axes) {
+  const Facts& facts = character.facts();
+  morphs_.clear();
+  for (const Morph& morph : character.rig().skeleton.morphs())
+    morphs_.push_back({morph.name.c_str(), character.morph_weights()[morphs_.size()]});
+  hidden_parts_.clear();
+  for (const PartInfo& part : character.rig().parts) {
+    if (!character.ShowsPart(part.name)) hidden_parts_.push_back(part.name.c_str());
+  }
   parameters_.clear();
   for (const auto& [name, value] : facts.parameters) parameters_.push_back({name, axes.ConvertValue(value)});
   const auto state_view = [](const ActiveState& active) {
@@ -59,8 +61,11 @@ const posecast_facts* FactsView::Update(const Facts& facts, const Axes& axes) {
   };
   view_ = {ListViews(facts.states, states_, state_view),
            ListViews(parameters_, parameter_views_, [](const SetParameter& parameter) { return ViewOf(parameter); }),
-           ListNumbers(facts.curves, curves_), ListNumbers(facts.body_groups, body_groups_),
-           facts.follow ? facts.follow->socket.c_str() : ""};
+           ListNumbers(facts.curves, curves_),
+           ListNumbers(facts.body_groups, body_groups_),
+           facts.follow ? facts.follow->socket.c_str() : "",
+           ListOf(morphs_),
+           ListOf(hidden_parts_)};
   return &view_;
 }
 

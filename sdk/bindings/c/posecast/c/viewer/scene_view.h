@@ -24,10 +24,10 @@ class SceneView {
   std::vector<posecast_window> windows_;
 };
 
-// Presents a character's Facts as a posecast_facts.
+// Presents a character's Facts, morph targets and parts as a posecast_facts.
 class FactsView {
  public:
-  const posecast_facts* Update(const Facts& facts, const Axes& axes);
+  const posecast_facts* Update(const Character& character, const Axes& axes);
 
  private:
   posecast_facts view_{};
@@ -36,6 +36,8 @@ class FactsView {
   std::vector<posecast_parameter> parameter_views_;
   std::vector<posecast_named_number> curves_;
   std::vector<posecast_named_number> body_groups_;
+  std::vector<posecast_named_number> morphs_;
+  std::vector<const char*> hidden_parts_;
 };
 
 }  // namespace posecast::c

@@ -90,7 +90,7 @@ posecast_code Viewer::GetPose(Viewer* self, uint64_t character, const posecast_p
 posecast_code Viewer::GetFacts(Viewer* self, uint64_t character, const posecast_facts** facts) {
   return Call({self, facts}, [&]() -> absl::Status {
     POSECAST_ASSIGN(const Character* found, self->Find(character));
-    *facts = self->facts_view_.Update(found->facts(), self->axes_);
+    *facts = self->facts_view_.Update(*found, self->axes_);
     return absl::OkStatus();
   });
 }

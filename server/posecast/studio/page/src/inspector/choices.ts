@@ -24,6 +24,8 @@ export function choicesFor(kind: string | undefined, location: JsonLocation): st
         .getState()
         .rigs.get(file)
         ?.joints.flatMap(({ name, hidden }) => (hidden ? [] : name));
+    case "morph":
+      return useChecks.getState().rigs.get(file)?.morphs;
     case "mask":
       return masksOf(file).map(lastKey);
     case "cue": {

@@ -22,7 +22,24 @@ const onTop = { depthTest: false, transparent: true };
 // The colours of a mask's weights 0 and 1.
 const [cold, hot] = [new three.Color("#4a5568"), new three.Color("#ff9d3c")];
 
-// Decodes one part of a model's mesh into a three.js geometry, with its skinning attributes.
+type Shape = Model["parts"][number]["shapes"][number];
+
+// Returns how much a morph shape counts when its target has `weight`. Only for an in-between shape do the two differ.
+function influenceOf({ start, peak, end }: Shape, weight: number): number {
+  if (end !== null && weight > peak) return Math.max((end - weight) / (end - peak), 0);
+  return start !== 0 && weight < start ? 0 : (weight - start) / (peak - start);
+}
+
+// Decodes a shape's offsets into an attribute that has one for each of `count` vertices.
+function offsetsOf(shape: Shape, field: "positions" | "normals", count: number): three.BufferAttribute {
+  const [sparse, dense] = [decodeFloats(shape[field]), new Float32Array(3 * count)];
+  new Uint32Array(fromBase64(shape.vertices).buffer).forEach((vertex, i) =>
+    dense.set(sparse.subarray(3 * i, 3 * i + 3), 3 * vertex),
+  );
+  return new three.BufferAttribute(dense, 3);
+}
+
+// Decodes one part of a model's mesh into a three.js geometry, with its skinning and morph attributes.
 function geometryOf(part: Model["parts"][number]): three.BufferGeometry {
   const geometry = new three.BufferGeometry().setIndex(
     new three.BufferAttribute(new Uint32Array(fromBase64(part.indices).buffer), 1),
@@ -33,6 +50,12 @@ function geometryOf(part: Model["parts"][number]): three.BufferGeometry {
   add("normal", part.normals, 3);
   add("uv", part.coordinates, 2);
   add("skinIndex", part.bindings, 4);
+  if (part.shapes.length > 0) {
+    const { count } = geometry.getAttribute("position");
+    geometry.morphAttributes.position = part.shapes.map((shape) => offsetsOf(shape, "positions", count));
+    geometry.morphAttributes.normal = part.shapes.map((shape) => offsetsOf(shape, "normals", count));
+    geometry.morphTargetsRelative = true;
+  }
   return add("skinWeight", part.weights, 4);
 }
 
@@ -74,7 +97,7 @@ export class PosedCharacter extends three.Group {
     this.meshes = model.parts.map((part) => {
       const mesh = new three.SkinnedMesh(
         geometryOf(part),
-        new three.MeshStandardMaterial({ roughness: 0.7, side: three.DoubleSide }),
+        new three.MeshStandardMaterial({ roughness: 0.7, side: three.DoubleSide, alphaTest: part.alphaCutoff }),
       );
       mesh.bindMode = three.DetachedBindMode;
       mesh.bind(this.skin, new three.Matrix4());
@@ -136,6 +159,16 @@ export class PosedCharacter extends three.Group {
     ends.needsUpdate = true;
   }
 
+  // Gives the mesh the weight of each morph target, and hides the parts of those names.
+  shape(weights: Float32Array, hiddenParts: string[]): void {
+    this.model.parts.forEach(({ name, shapes }, i) => {
+      const mesh = this.meshes[i];
+      if (!mesh) return;
+      mesh.material.visible = !hiddenParts.includes(name);
+      if (shapes.length > 0) mesh.morphTargetInfluences = shapes.map((each) => influenceOf(each, weights[each.morph] ?? 0));
+    });
+  }
+
   // Shows or hides each overlay. A character without a mesh always shows its skeleton.
   showOnly({ mesh, skeleton, hitboxes, sockets }: Overlays): void {
     for (const each of this.meshes) each.visible = mesh;
@@ -173,7 +206,7 @@ export class PosedCharacter extends three.Group {
   // Returns the bounding box of the character in its current pose.
   bounds(): three.Box3 {
     const box = new three.Box3().setFromArray(this.bones.geometry.getAttribute("position").array);
-    for (const mesh of this.meshes) {
+    for (const mesh of this.meshes.filter(({ material }) => material.visible)) {
       mesh.computeBoundingBox();
       if (mesh.boundingBox) box.union(mesh.boundingBox);
     }

@@ -99,6 +99,7 @@ export class PreviewScene {
   // changed.
   private applyFrame(frame: Frame, isNew: boolean): void {
     this.character?.pose(decodeFloats(frame.joints));
+    this.character?.shape(decodeFloats(frame.morphWeights), frame.hiddenParts);
     if (isNew && this.character) this.lookAt(this.character.bounds());
     const placement = new three.Matrix4().fromArray(frame.placement);
     this.character?.quaternion.setFromRotationMatrix(placement);
