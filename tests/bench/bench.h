@@ -15,6 +15,7 @@ namespace posecast::bench {
 struct Options {
   std::filesystem::path rig;
   std::filesystem::path graph;  // The hero's graph, or empty for the mannequin's.
+  std::filesystem::path body;   // The model that the import benchmark retargets the rig's clips to.
   int characters = 10'000;
   int clients = 100;              // How many clients the service benchmark has.
   int seconds = 60;               // How long the service benchmark runs.

@@ -47,7 +47,7 @@ int Main(int argc, char** argv) {
                                                                          {"transports", Transports},
                                                                          {"wire", Wire}};
   std::vector<std::string> names;
-  Options options{.rig = demo::MannequinFolder() / "mannequin.rig.json"};
+  Options options{.rig = demo::MannequinFolder() / "mannequin.rig.json", .body = demo::MannequinFolder() / "dwarf.glb"};
   std::string kernels = InstructionSet();
   int joints = 0;
   bool as_json = false;
@@ -58,6 +58,7 @@ int Main(int argc, char** argv) {
   CLI::Option* rig = app.add_option("--rig", options.rig, "A rig or model, instead of the mannequin");
   app.add_option("--joints", joints, "Or a generated one, of this many")->check(CLI::Range(8, 1000))->excludes(rig);
   app.add_option("--graph", options.graph, "A graph to play the hero, instead of the mannequin's");
+  app.add_option("--body", options.body, "For import: a model to retarget the rig's clips to, instead of the dwarf");
   app.add_option("--characters", options.characters, "In a world")
       ->check(CLI::Range(100, 100'000))
       ->capture_default_str();

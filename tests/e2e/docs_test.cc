@@ -124,7 +124,8 @@ TEST_P(Docs, ExamplesDoWhatTheySay) {
 INSTANTIATE_TEST_SUITE_P(Page, Docs,
                          testing::Values("tutorial", "rigs", "graphs", "nodes", "machines", "expressions", "events",
                                          "commands", "api", "game-server", "hits", "ragdolls", "access", "operations",
-                                         "load-tests", "models", "converting", "unity-unreal"),
+                                         "load-tests", "models", "converting", "unity-unreal", "retargeting", "bodies",
+                                         "morphs"),
                          [](const auto& page) { return absl::StrReplaceAll(page.param, {{"-", "_"}}); });
 
 }  // namespace

@@ -93,7 +93,7 @@ TEST_F(Retargeted, FallsBackOnTheShapeAndSaysThatItWasUnsure) {
   EXPECT_THAT(Direction("f2", "g2"), IsWithin(0.01, -kX));
 
   EXPECT_EQ(Load(target, RaisedArm(), FigureWriter::Person(),
-                 R"(, "retarget": [{"files": ["clip.gltf"], "joints": {"e": "head"}}])"),
+                 R"(, "retarget": [{"files": "clip.gltf", "joints": {"e": "head"}}])"),
             "");
 }
 
@@ -153,7 +153,7 @@ TEST_F(Retargeted, ExtraSpineAndTwistJointsShareTheMotion) {
                  {{"spine", {}, [](double) { return Turn(20, kY); }},
                   {"chest", {}, [](double) { return Turn(40, kY); }},
                   {"hand_l", {}, [](double) { return Turn(80, kX); }}},
-                 FigureWriter::Person(), R"(, "retarget": [{"files": ["clip.gltf"]}])"),
+                 FigureWriter::Person(), R"(, "retarget": [{"files": "clip.gltf"}])"),
             "");
   const auto yaw_of = [&](const std::string& joint) {
     return glm::degrees(std::atan2(Matrix(joint, 0.5)[2].x, Matrix(joint, 0.5)[2].z));
@@ -178,7 +178,7 @@ TEST_F(Retargeted, HandsThatTouchAreKeptTogetherOnRequest) {
   ASSERT_EQ(Load(broad, clasp), "");
   EXPECT_NEAR(gap(), 0.36, 0.01);
   ASSERT_EQ(
-      Load(broad, clasp, FigureWriter::Person(), R"(, "retarget": [{"files": ["clip.gltf"], "hands_together": true}])"),
+      Load(broad, clasp, FigureWriter::Person(), R"(, "retarget": [{"files": "clip.gltf", "hands_together": true}])"),
       "");
   EXPECT_NEAR(gap(), 0.06, 0.02);
 }
@@ -195,14 +195,14 @@ FigureWriter Worm(const std::string& prefix, float bone) {
 TEST_F(Retargeted, AJointMapServesOtherCreatures) {
   const Channels bend = {{"a1", {}, [](double) { return Turn(90, kY); }}};
   ASSERT_EQ(Load(Worm("b", 2), bend, Worm("a", 1),
-                 R"(, "retarget": [{"files": ["clip.gltf"], "joints": {"b0": "a0", "b1": "a1", "b2": "a2"}}])"),
+                 R"(, "retarget": [{"files": "clip.gltf", "joints": {"b0": "a0", "b1": "a1", "b2": "a2"}}])"),
             "");
   EXPECT_THAT(Place("b3", 0.5), IsWithin(0.002, glm::dvec3(4, 0, 2)));
   EXPECT_THAT(rig->retargetings[0].unused, ElementsAre("a3"));
   EXPECT_THAT(rig->retargetings[0].unmoved, ElementsAre("b3"));
 
   EXPECT_THAT(
-      Load(Worm("b", 2), bend, Worm("a", 1), R"(, "retarget": [{"files": ["clip.gltf"], "joints": {"b0": "a9"}}])"),
+      Load(Worm("b", 2), bend, Worm("a", 1), R"(, "retarget": [{"files": "clip.gltf", "joints": {"b0": "a9"}}])"),
       HasSubstr("'a9'"));
 }
 

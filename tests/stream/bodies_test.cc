@@ -92,7 +92,7 @@ INSTANTIATE_TEST_SUITE_P(Encodings, StreamedBodies,
 TEST(StreamedMorphs, AreDroppedInFarTiersAndForClientsThatDoNotAsk) {
   StreamedWorld venue(FaceFolder(R"("pose": "Grin")").Load(), {.tick_rate = 10});
   venue.Spawn();
-  TestSubscriber& far = venue.Join({.interest = {.finest_tier = 2}, .morphs = true});
+  TestSubscriber& far = venue.Join({.interest = {.finest_tier = 3}, .morphs = true});
   TestSubscriber& older = venue.Join();
   venue.Tick(8);
   EXPECT_THAT(far.frames().front().characters.at(0)->morph_weights, ElementsAre(0, 0, 0.25));

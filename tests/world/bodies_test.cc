@@ -74,19 +74,19 @@ TEST(Scale, ARagdollLiesOnItsLargerBodies) {
   EXPECT_NEAR(world.Locate({.character = id, .joints = {"spine"}}).value().joints[0].position.y, 0.3, 0.03);
 }
 
-// A folder whose graph "main" walks and looks about, with the rig "giant" of twice the size and the rig "worm".
+// A folder whose graph "main" walks with a big head, with the rig "giant" of twice the size and the rig "worm".
 struct BodiesFolder : PuppetFolder {
   BodiesFolder()
       : PuppetFolder(R"("variations": {"big": {"rig": "giant.rig.json"}},
-                        "pose": {"transform": {"joint": "head", "rotation": "vec(0, 10, 0)", "pose": "Walk"}})") {
+                                   "pose": {"transform": {"joint": "head", "scale": 2, "pose": "Walk"}})") {
     FigureWriter person = FigureWriter::Person();
-person.AddClip("Walk", 1, PlantedWalk());
-Write("person.gltf", person.Gltf());
-Write("puppet.rig.json", R"({"model": "person.gltf", "clips": {"Walk": {"root_motion": true}}})");
-Write("giant.gltf", PersonOfBuild(2, 2).Gltf());
-Write("giant.rig.json", R"({"extends": "puppet.rig.json", "model": "giant.gltf"})");
-Write("worm.rig.json", R"({"model": "puppet.glb"})");
-}
+    person.AddClip("Walk", 1, PlantedWalk());
+    Write("person.gltf", person.Gltf());
+    Write("puppet.rig.json", R"({"model": "person.gltf", "clips": {"Walk": {"root_motion": true}}})");
+    Write("giant.gltf", PersonOfBuild(2, 2).Gltf());
+    Write("giant.rig.json", R"({"extends": "puppet.rig.json", "model": "giant.gltf"})");
+    Write("worm.rig.json", R"({"model": "puppet.glb"})");
+  }
 };
 
 TEST(OtherRig, ComesFromTheSpawnOrTheVariation) {

@@ -60,7 +60,7 @@ class StarterWriter {
 {{
   "$schema": "rig.schema.json",
   "model": {1},
-  // More clips for the same skeleton:
+  // More files of clips. Those of another skeleton are retargeted.
   {2},
 )",
         name_, JsonString(settings_.model()), AnimationsText());
@@ -265,7 +265,8 @@ std::vector<ClipOrigin> AddClipFiles(std::span<const std::filesystem::path> file
   const std::filesystem::path no_rig_file;
   const auto read_any = [](const std::filesystem::path&) { return absl::OkStatus(); };
   ClipAdapter adapter(settings, source, no_rig_file, model, read_any, found);
-  std::vector<ClipOrigin> origins = AddAnimations(settings, source, no_rig_file, model, adapter, ModelAccess::Around(settings.model()), read_any, found);
+  std::vector<ClipOrigin> origins = AddAnimations(settings, source, no_rig_file, model, adapter,
+                                                  ModelAccess::Around(settings.model()), read_any, found);
   adapter.Report();
   for (const auto& [where, is_error, message] : found.findings()) {
     if (is_error) diagnostics.Error(where, message);

@@ -1,4 +1,5 @@
-// The `import` benchmark: how the cost of importing grows with the input, and how long a cooked rig takes to load.
+// The `import` benchmark: how the cost of importing grows with the input, how long a cooked rig takes to load, and
+// what retargeting costs.
 
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -15,6 +16,7 @@
 #include "harness/temp_folder.h"
 #include "posecast/base/status_macros.h"
 #include "posecast/folder/graph_folder.h"
+#include "posecast/import/loader.h"
 
 namespace posecast::bench {
 namespace {
@@ -75,6 +77,23 @@ absl::Status AddGrowth(const std::string& key, const std::string& what, const st
   return absl::OkStatus();
 }
 
+// Adds the time that retargeting the rig's clips takes, against importing them. It includes reading their files, and
+// leaves out reading the other body's. A rig that cannot be retargeted, such as an animal's, adds nothing.
+void AddRetargeting(const Options& options, const test::TempFolder& folder, std::vector<Figure>& figures) {
+  const std::string body = std::filesystem::absolute(options.body);
+  const std::string other = folder.Write(
+      "other.rig.json",
+      fmt::format(R"({{"extends": "{}", "model": "{}"}})", std::filesystem::absolute(options.rig).string(), body));
+  Diagnostics diagnostics;
+  const auto importing = [&](const std::filesystem::path& file) {
+    return [&, file] { Loader().LoadRig(file, diagnostics); };
+  };
+  const std::vector<double> times = TimeInterleaved({importing(options.rig), importing(body), importing(other)}, 9);
+  if (diagnostics.error_count() == 0)
+    figures.push_back({"import.retarget_ratio", (times[2] - times[1]) / times[0],
+                       "times as long to retarget the rig as to import it"});
+}
+
 }  // namespace
 
 Figures Imports(const Options& options) {
@@ -101,6 +120,7 @@ Figures Imports(const Options& options) {
   figures.insert(figures.end(), {{"import.rig_ms", times[0] / 1e6, "ms to import the rig"},
                                  {"import.pack_ms", times[1] / 1e6, "ms to load it from a pack"},
                                  {"import.pack_kb", static_cast<double>(bytes.size()) / 1e3, "KB in that"}});
+  AddRetargeting(options, folder, figures);
   return figures;
 }
 

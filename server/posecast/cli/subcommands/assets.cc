@@ -76,7 +76,7 @@ void AddAssetCommands(CLI::App& app, int& status) {
   const auto in = std::make_shared<AssetSettings>();
   CLI::App& init = *app.add_subcommand("init", "Write a commented rig and a graph for a model");
   init.add_option("model", in->input, "A .gltf, .glb, .vrm, .vrma, .fbx or .bvh file")->required();
-  init.add_option("clips", in->clip_files, "More files of clips for the same skeleton");
+  init.add_option("clips", in->clip_files, "More files of clips, of any humanoid or of the same skeleton");
   init.add_option("--out", in->out, "The folder to write the rig and the graph to")->required();
   init.callback([in, &status] {
     Diagnostics diagnostics = MakeProgressDiagnostics();

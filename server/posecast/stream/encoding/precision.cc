@@ -172,9 +172,11 @@ wire::Coding CodingFor(const Rig& rig, const Tier& tier) {
   }
   // The step is never coarser than this, since a game may read a weight as well as draw it.
   constexpr double kCoarsestMorphStep = 1.0 / 128;
+  // At full detail every weight is sent, even that of a target which moves nothing in the server's mesh.
+  const double least_reach = std::max(tier.drop_below, tier.error > Tier().error ? tier.error : 0);
   for (const double reach : MorphReaches(rig))
     coding.morph_steps.push_back(
-        reach < tier.drop_below ? 0 : static_cast<float>(std::clamp(tier.error / reach, 1e-5, kCoarsestMorphStep)));
+        reach < least_reach ? 0 : static_cast<float>(std::clamp(tier.error / reach, 1e-5, kCoarsestMorphStep)));
   return coding;
 }
 
