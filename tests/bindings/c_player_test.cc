@@ -84,6 +84,28 @@ TEST_F(CPlayer, GivesAMeshOnceItHasArrivedInTheEnginesAxes) {
   EXPECT_EQ(posecast_player_mesh(player_, hero_ + 1, &mesh), POSECAST_NOT_FOUND);
 }
 
+TEST_F(CPlayer, GivesMorphShapesInTheEnginesAxes) {
+  const posecast_new_character character{.size = sizeof character, .graph = "mannequin", .rig = "dwarf", .scale = 2};
+  uint64_t dwarf = 0;
+  const posecast_report* report = nullptr;
+  ASSERT_EQ(posecast_world_spawn(world_, &character, &dwarf), POSECAST_OK);
+  ASSERT_EQ(posecast_world_step(world_, &report), POSECAST_OK);
+  const posecast_mesh* mesh = nullptr;
+  ASSERT_TRUE(HoldsSoon([&] {
+    Carry();
+    posecast_player_skip_to_tick(player_, report->tick, &scene_);
+    return posecast_player_mesh(player_, dwarf, &mesh) == POSECAST_OK && mesh != nullptr;
+  }));
+  // An eye is 5 cm tall, and a blink moves its top and its bottom most of the way to its middle.
+  float furthest = 0;
+  for (const posecast_mesh_part& part : CopyItems<posecast_mesh_part>(mesh->parts)) {
+    for (const posecast_morph_shape& shape : CopyItems<posecast_morph_shape>(part.shapes)) {
+      for (size_t i = 0; i < shape.offset_count; ++i) furthest = std::max(furthest, shape.offsets[i].position[2]);
+    }
+  }
+  EXPECT_NEAR(furthest, 2.1, 0.2);
+}
+
 TEST_F(CPlayer, KeepsTheMeshOfEachRigInTheScene) {
   const posecast_new_character character{.size = sizeof character, .rig = "bare"};
   uint64_t other = 0;

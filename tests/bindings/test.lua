@@ -24,6 +24,20 @@ function tests.any_query_can_be_asked_by_name(world, _, id)
   fails("did you mean 'HashState'", world.query, world, "HashStat")
 end
 
+function tests.an_entity_has_a_scale_parts_and_morph_weights(world, Animation)
+  local id = world:spawn("probe_wink", { scale = 2 })
+  world:step()
+  same(world:scale(id), 2)
+  world:set_scale(id, 0.5)
+  world:show_part(id, "mannequin", false)
+  Animation.set_number(id, "blink", 0.25)
+  world:step()
+  same(world:scale(id), 0.5)
+  same(world:morphs(id).blink, 0.25)
+  fails("no part 'cape'", world.show_part, world, id, "cape")
+  fails("no morph target 'blink'", world.spawn, world, "probe_wink", { rig = "mannequin" })
+end
+
 function tests.numbers_drive_fades_and_events_name_their_entity_and_state(world, Animation, id)
   local heard = {}
   world:on("animation_event", function(event) heard[#heard + 1] = event.entity_id .. event.state .. event.name end)

@@ -134,7 +134,7 @@ TEST(Builder, CanSetEveryFieldOfTheSchema) {
                                    .Sync()
                                    .IgnoreEvents()
                                    .RootMotion())
-                        .Layer(Layer("k", reused));
+                        .Layer(Layer("k", Morphs(reused).SetWeight("blink", 1).Additive().Weight(1)));
   const std::string json = Graph("r")
                                .Parameter("p", Parameter(kTrigger).Default(true).Range(0, 1).Lifetime(1))
                                .Value("v", 1)
@@ -142,7 +142,7 @@ TEST(Builder, CanSetEveryFieldOfTheSchema) {
                                .SyncGroup("g", SyncGroup().Speed(1).Duration(1))
                                .SyncGroup("h", SyncGroup().GroundSpeed(1))
                                .Group("g", Group(Input("p")).Input("x", kFloat, 1).PoseInput("p"))
-                               .Variation("v", Variation().Parent("w").Node("i", Clip()))
+                               .Variation("v", Variation().Parent("w").Rig("other").Node("i", Clip()))
                                .EventDelivery("weighted")
                                .Pose(root)
                                .ToJson();

@@ -15,6 +15,7 @@
 #include "posecast/v1/graph.pb.h"
 #include "posecast/v1/rig.pb.h"
 #include "support/graphs/test_character.h"
+#include "support/models/bodies.h"
 
 namespace posecast::test {
 namespace {
@@ -28,6 +29,7 @@ struct DefaultExample {
   std::string other_value;  // A value that is not the default, to show that the example is sensitive to the field.
   std::string graph;
   std::string rig;
+  std::map<std::string, std::string> models;  // More files for the rig, of which puppet.glb replaces the puppet.
 };
 
 DefaultExample NodeExample(const std::string& other_value, const std::string& node) {
@@ -36,6 +38,18 @@ DefaultExample NodeExample(const std::string& other_value, const std::string& no
 
 DefaultExample RigExample(const std::string& other_value, const std::string& members) {
   return {other_value, R"("pose": "Travel")", members};
+}
+
+// Returns an example in which a clip whose hands meet is retargeted to a person with broader shoulders.
+DefaultExample ClaspExample() {
+  FigureWriter source = FigureWriter::Person();
+  source.AddClip("Clasp", 1, Clasp());
+  FigureWriter broad = FigureWriter::Person();
+  broad["upper_arm_l"].offset.x = 0.35f;
+  return {"true",
+          R"("pose": "Clasp")",
+          R"("animations": "clasp.gltf", "retarget": [{@}])",
+          {{"puppet.glb", broad.Gltf()}, {"clasp.gltf", source.Gltf()}}};
 }
 
 // Returns the example for each field that has a `default_json`, by the field's name in the package.
@@ -109,6 +123,9 @@ std::map<std::string, DefaultExample> DefaultExamples() {
       {"Rig.root_axes",
        {R"(["x", "z"])", R"("pose": {"blend": {"by": 0.5, "from": "Travel", "to": "Turn"}})",
         R"(@ "clips": {"Travel": {"root_motion": true, "heading": 45}, "Turn": {"root_motion": true}})"}},
+      {"MorphsNode.weight",
+       {"0.5", R"("pose": {"morphs": {@ "pose": "Stare", "set": {"blink": 1}}})", "", {{"puppet.glb", FaceGltf()}}}},
+      {"RetargetRule.hands_together", ClaspExample()},
       {"Rig.scale", RigExample("2", "@")},
       {"Rig.up", RigExample(R"("+z")", "@")},
       {"Rig.forward", RigExample(R"("-z")", "@")},
@@ -121,8 +138,10 @@ std::map<std::string, DefaultExample> DefaultExamples() {
 // Plays an example with the field set to `value`, or left out if that is empty. Returns all that can be observed of it.
 std::string BehaviourWith(const DefaultExample& example, const FieldDescriptor& field, const std::string& value) {
   const std::string member = value.empty() ? "" : absl::StrCat("\"", field.name(), "\": ", value, ",");
-  TestCharacter actor(absl::StrReplaceAll(example.graph, {{"@", member}}),
-                      absl::StrReplaceAll(example.rig, {{"@", member}}));
+  const PuppetFolder folder(absl::StrReplaceAll(example.graph, {{"@", member}}),
+                            absl::StrReplaceAll(example.rig, {{"@", member}}));
+  for (const auto& [name, bytes] : example.models) folder.Write(name, bytes);
+  TestCharacter actor(folder);
   // Off the ground, so that world space differs from character space.
   actor.Send(Place{.placement = {.position = {0, 0.7, 0}}});
 
@@ -132,6 +151,7 @@ std::string BehaviourWith(const DefaultExample& example, const FieldDescriptor& 
   for (int tick = 0; tick < 60; ++tick) {
     const glm::dvec3 position = actor.Step().placement().position;
     seen += fmt::format("\n{} {} at {} {} {}:", actor.State(), actor.TakeEvents(), position.x, position.y, position.z);
+    for (const auto& [name, weight] : actor.Get().morphs) seen += fmt::format(" {} {}", name, weight);
     for (const Transform& joint : actor.Pose()) {
       const auto& at = joint.translation;
       const auto& turn = joint.rotation;

@@ -13,6 +13,7 @@ import time
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
 BUILD = SOURCE / "build"
 POSECAST = BUILD / "bin/posecast"
+WINK = SOURCE / "tests/bindings/probe_wink.graph.json"  # A graph for the demo's dwarf.
 
 
 class Program:

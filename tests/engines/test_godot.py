@@ -26,7 +26,7 @@ from godot_projects import (
     start_script,
 )
 from latency import UdpLatency
-from programs import BUILD, POSECAST, SOURCE, Program, Server
+from programs import BUILD, POSECAST, SOURCE, WINK, Program, Server
 
 HERE = SOURCE / "tests/engines"
 DEMO_ASSETS = BUILD / "share/posecast/demo"
@@ -65,8 +65,8 @@ def free_udp_port():
 class Suites(unittest.TestCase):
     """Runs the tests that are written in GDScript."""
 
-    def run_suite(self, script, *arguments):
-        with start_script(tests_project(), "run_suite.gd", f"res://{script}", *arguments) as godot:
+    def run_suite(self, script, *arguments, project=None):
+        with start_script(project or tests_project(), "run_suite.gd", f"res://{script}", *arguments) as godot:
             results = result_of(godot, allows_complaints=True)
         self.assertEqual(len(results), (SCRIPTS / script).read_text().count("\nfunc test_"))
         self.assertEqual({test: failures for test, failures in results.items() if failures}, {})
@@ -78,6 +78,9 @@ class Suites(unittest.TestCase):
 
     def test_skeletons(self):
         self.run_suite("skeleton_tests.gd")
+
+    def test_bodies(self):
+        self.run_suite("body_tests.gd", project=make_project(new_folder(), SCRIPTS, DEMO_ASSETS, WINK))
 
     def test_a_world_in_process(self):
         self.run_suite("world_tests.gd")

@@ -18,7 +18,7 @@ import urllib.parse
 import following
 import posecast
 from latency import TcpLatency
-from programs import BUILD, POSECAST, SOURCE, Program, Server
+from programs import BUILD, POSECAST, SOURCE, WINK, Program, Server
 from web import armature_model
 
 HERE = pathlib.Path(__file__).resolve().parent / "web"
@@ -52,7 +52,7 @@ def setUpModule():
     packages = [f"{name}@{versions[name]}" for name in ("vite", "three", "ws", "typescript", "@types/three")]
     (tarball,) = (BUILD / "packages/web").glob("*.tgz")
     run("npm", "install", "--prefer-offline", "--ignore-scripts", "--no-audit", "--no-fund", tarball, *packages)
-    for pattern in ("follow*", "benchmark.*", "api_test.js"):
+    for pattern in ("follow*", "benchmark.*", "api_test.js", "bodies_test.js"):
         for file in HERE.glob(pattern):
             shutil.copy(file, project)
     for model in following.models():
@@ -151,6 +151,15 @@ class Calls(unittest.TestCase):
                     is_over.set()
                     roller.join()
         print(re.search("A picture allocates .*", output)[0])
+
+    def test_scale_parts_and_morph_targets(self):
+        assets = shutil.copytree(BUILD / "share/posecast/demo", work / "bodies")
+        shutil.copy(WINK, assets)
+        with Server(assets) as server, posecast.RemoteWorld(server.address, "arena") as world:
+            world.create()
+            world.spawn("probe_wink", scale=2, parameters={"blink": 0.75})
+            world.spawn("probe_wink").show_part("mannequin", False)
+            run("node", "bodies_test.js", server.websocket, assets / "dwarf.glb")
 
 
 class HiddenTab(unittest.TestCase):

@@ -5,13 +5,15 @@
 #include "harness/gltf_writer.h"
 #include "harness/temp_folder.h"
 #include "posecast/import/loader.h"
+#include "support/models/bodies.h"
 #include "support/models/compressed_gltf.h"
 #include "support/models/fbx_writer.h"
 
 namespace posecast::fuzz {
 namespace {
 
-// Imports the input as a model by itself, and sometimes also as more clips for another model.
+// Imports the input as a model by itself, and sometimes also as more clips for another model, or as the base of a
+// person's rig.
 bool RunModel(const std::string& suffix, std::string_view input) {
   static const test::TempFolder folder;
   static const std::string puppet = folder.Write("puppet.glb", test::ReadSpecimen("project/puppet.glb"));
@@ -22,6 +24,12 @@ bool RunModel(const std::string& suffix, std::string_view input) {
   if (input.size() % 4 == 0)
     Loader().LoadRig(folder.Write("more.rig.json", R"({"model": "puppet.glb", "animations": "model)" + suffix + "\"}"),
                      diagnostics);
+  if (input.size() % 4 == 1) {
+    static const std::string person = folder.Write("person.gltf", test::PersonOfBuild(0.7f, 1.2f).Gltf());
+    const std::string members = R"(", "model": "person.gltf", "retarget": [{"hands_together": true}],
+                                   "clips": {"Other": {"from": "Walk", "mirror": true}}})";
+    Loader().LoadRig(folder.Write("other.rig.json", R"({"extends": "model)" + suffix + members), diagnostics);
+  }
   return true;
 }
 
@@ -51,8 +59,15 @@ std::vector<std::string> GltfSeeds() {
       "textures": [{"source": 0}], "images": [{"uri": "data:image/png;base64,iVBORw0KGgo="}],
       "meshes": [{"primitives": [{"mode": 4, "material": 0, "indices": 4,
                                   "attributes": {"POSITION": 0, "NORMAL": 0, "WEIGHTS_0": 1, "JOINTS_0": 3, "TEXCOORD_0": 5}}]}])";
-  return {file.Gltf(members), file.Glb(members), test::MeshoptGltf(), test::DracoGltf(),
-          test::ReadSpecimen("project/puppet.glb")};
+  test::FigureWriter person = test::FigureWriter::Person();
+  person.AddClip("Walk", 0.2, test::PlantedWalk());
+  return {file.Gltf(members),
+          file.Glb(members),
+          test::MeshoptGltf(),
+          test::DracoGltf(),
+          test::ReadSpecimen("project/puppet.glb"),
+          test::FaceGltf(),
+          person.Gltf()};
 }
 
 std::vector<std::string> FbxSeeds() {

@@ -66,7 +66,10 @@ std::vector<std::string> RigSeeds() {
       test::ReadSpecimen("project/puppet.rig.json"), test::ReadSpecimen("project/sprite.rig.json"),
       R"({"model": "puppet.glb", "scale": 0.5, "up": "+z", "forward": "+x", "handedness": "left", "animations": ["*.glb"],
               "root_axes": ["x", "y"], "fit_hitboxes": "skeleton", "ragdoll": {"generate_others": true, "bodies": {"head": {"mass": 5, "radius": 0.1}}},
-              "clips": {"Travel": {"root_motion": true, "steady_root": true}}})"};
+              "clips": {"Travel": {"root_motion": true, "steady_root": true}}})",
+      R"({"extends": "puppet.glb", "model": "puppet.glb", "hidden_parts": [], "animations": "puppet.glb",
+              "retarget": [{"files": "*.glb", "joints": {"arm": "neck", "head": ""}, "hands_together": true}],
+              "clips": {"Other": {"from": "Turn", "mirror": true, "root_motion": true}}})"};
 }
 
 // Tries the expression as a condition, a number, a target and an id, until a graph accepts it.

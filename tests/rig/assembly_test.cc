@@ -119,24 +119,28 @@ TEST_F(Assembly, AModelThatItsPatternMatchesIsNamedLikeTheOthers) {
   EXPECT_THAT(ClipNames(), ElementsAre("Idle", "Walk"));
 }
 
-TEST_F(Assembly, ADifferentSkeletonIsRefusedWithTheDifferences) {
-  const auto refusal_of = [&](FbxWriter file) {
+TEST_F(Assembly, ADifferentSkeletonIsRetargetedIfItsNamesMatch) {
+  const auto add = [&](FbxWriter file) {
     file.Take("take", 0, 1);
     file.Animate(1, "Lcl Rotation", "X", {{0, 5}});
     folder.Write("other.fbx", file.Text());
     return Rig(R"("animations": "other.fbx")");
   };
-  EXPECT_THAT(refusal_of(Torso("b_").file), HasSubstr("error: other.fbx: its skeleton is not the model's: only 0 of "
-                                                      "its joints match, and the model has no 'b_hips'"));
-  EXPECT_THAT(refusal_of(Torso("", 1, 0.4).file), HasSubstr("the bone to 'head' is 0.4 long, and in the model 0.2"));
+  EXPECT_THAT(add(Torso("b_").file),
+              HasSubstr("error: other.fbx: its clips cannot be retargeted: the model is not a humanoid"));
+
+  // One has a longer neck, one has its head under its hips, and one has its bones along X.
   FbxWriter flat;
   flat.Bone("spine", flat.Bone("hips", 0));
   flat.Bone("head", 1);
-  EXPECT_THAT(refusal_of(flat), HasSubstr("'head' is under 'hips', and in the model under 'spine'"));
   FbxWriter along_x;
   along_x.Bone("head", along_x.Bone("spine", along_x.Bone("hips", 0), "Lcl Translation=0.5,0,0"),
                "Lcl Translation=0.2,0,0");
-  EXPECT_THAT(refusal_of(along_x), HasSubstr("'hips' has other axes"));
+  for (const FbxWriter& file : {Torso("", 1, 0.4).file, flat, along_x}) {
+    ASSERT_EQ(add(file), "");
+    EXPECT_THAT(rig->retargetings, SizeIs(1));
+    EXPECT_NEAR(glm::distance(Place("spine"), Place("head")), 0.2, 1e-4);
+  }
 }
 
 TEST_F(Assembly, ClipsAreCutAndRenamedAndTheirEventsMayBeInFrames) {

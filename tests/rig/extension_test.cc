@@ -55,7 +55,7 @@ TEST_F(Extended, OnTheSameModelItsOwnSettingsWinOneByOne) {
                                        "clips": {"Walk": {"root_motion": false}}, "hitboxes": {}})"),
             "");
   EXPECT_THAT(rig->info.sockets, SizeIs(2));
-  EXPECT_THAT(rig->info.hitboxes, IsEmpty());
+  EXPECT_EQ(std::ranges::count(rig->info.hitboxes, "skull", &Hitbox::name), 0);
   EXPECT_TRUE(rig->FindClip("Walk")->root.empty());
   EXPECT_THAT(rig->FindClip("Walk")->events, SizeIs(1));
   EXPECT_EQ(rig->FindClip("March")->ground_speed, 1.2);

@@ -167,18 +167,14 @@ TEST_F(Retargeted, ExtraSpineAndTwistJointsShareTheMotion) {
 }
 
 TEST_F(Retargeted, HandsThatTouchAreKeptTogetherOnRequest) {
-  // Straight arms of 0.54 m from shoulders 0.4 m apart meet in front of the chest.
-  const double degrees = 90 + glm::degrees(std::asin(0.17 / 0.54));
-  const Channels clasp = {{"upper_arm_l", {}, [=](double) { return Turn(-degrees, kY); }},
-                          {"upper_arm_r", {}, [=](double) { return Turn(degrees, kY); }}};
   FigureWriter broad = PersonOfBuild(0.9f, 1);
   broad["upper_arm_l"].offset.x = 0.35f;
   broad["upper_arm_r"].offset.x = -0.35f;
   const auto gap = [&] { return glm::distance(Place("hand_l", 0.5), Place("hand_r", 0.5)); };
-  ASSERT_EQ(Load(broad, clasp), "");
+  ASSERT_EQ(Load(broad, Clasp()), "");
   EXPECT_NEAR(gap(), 0.36, 0.01);
   ASSERT_EQ(
-      Load(broad, clasp, FigureWriter::Person(), R"(, "retarget": [{"files": "clip.gltf", "hands_together": true}])"),
+      Load(broad, Clasp(), FigureWriter::Person(), R"(, "retarget": [{"files": "clip.gltf", "hands_together": true}])"),
       "");
   EXPECT_NEAR(gap(), 0.06, 0.02);
 }

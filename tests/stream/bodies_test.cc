@@ -21,7 +21,7 @@ class StreamedBodies : public testing::TestWithParam<Encoding> {
     StreamedWorld venue(folder.Load(), {.tick_rate = 10});
     venue.Spawn();
     TestSubscriber& watcher = venue.Join(Watching());
-    venue.Tick(5);
+    venue.Tick(40);
     watcher.Forget();
     venue.Tick(10);
     return watcher.bytes();
@@ -66,7 +66,9 @@ TEST_P(StreamedBodies, TheErrorBoundHoldsAtEveryScale) {
     venue.Send(id, SetScale{scale});
     for (int tick = 0; tick < 12; ++tick) {
       venue.Tick();
-      ASSERT_LE(PoseDistance(venue.world, watcher.last()), 0.001) << scale;
+      // Recipes have no bound in metres: their error grows with the character.
+      const double bound = 0.001 * (GetParam() == Encoding::kRecipes ? std::max(scale, 1.0) : 1);
+      ASSERT_LE(PoseDistance(venue.world, watcher.last()), bound) << scale;
       EXPECT_EQ(watcher.last().characters.at(0)->scale, static_cast<float>(scale));
     }
   }
@@ -95,7 +97,9 @@ TEST(StreamedMorphs, AreDroppedInFarTiersAndForClientsThatDoNotAsk) {
   TestSubscriber& far = venue.Join({.interest = {.finest_tier = 3}, .morphs = true});
   TestSubscriber& older = venue.Join();
   venue.Tick(8);
-  EXPECT_THAT(far.frames().front().characters.at(0)->morph_weights, ElementsAre(0, 0, 0.25));
+  const Frame& updated =
+      *std::ranges::find_if(far.frames(), [](const Frame& frame) { return !frame.characters.empty(); });
+  EXPECT_THAT(updated.characters[0]->morph_weights, ElementsAre(0, 0, 0.25));
   EXPECT_THAT(older.last().characters.at(0)->morph_weights, ElementsAre(0, 0, 0.25));
 }
 

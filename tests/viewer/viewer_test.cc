@@ -2,6 +2,7 @@
 #include <glm/gtc/type_ptr.hpp>
 #include <stb_image.h>
 #include <stb_image_write.h>
+#include <webp/encode.h>
 
 #include "harness/folders.h"
 #include "harness/gltf_writer.h"
@@ -34,31 +35,81 @@ std::string RedSign() {
       "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "material": 0}]}])");
 }
 
+// Returns a model of three triangles, one behind another, at which the camera looks. The first is a part that the rig
+// hides. The second is cut out by its alpha. The last has a green WebP texture, and is flat until a morph
+// target raises it.
+std::string GreenSignBehindOthers() {
+  const std::array<uint8_t, 3> green = {0, 255, 0};
+  uint8_t* bytes = nullptr;
+  const size_t size = WebPEncodeLosslessRGB(green.data(), 1, 1, 3, &bytes);
+  GltfWriter gltf;
+  gltf.View(std::vector(bytes, bytes + size));
+  WebPFree(bytes);
+  gltf.Floats({-1, 0, 0, 1, 0, 0, 0, 2, 0}, 3);
+  gltf.Floats({0, 0, 1, 0, 0, 1}, 2);
+  gltf.Floats({-0.5f, 0, 0, 0.5f, 0, 0, 0, 2, 0}, 3);
+  gltf.Floats({-0.5f, 0, 0, 0.5f, 0, 0, 0, 0.01f, 0}, 3);
+  return gltf.Glb(
+      R"("nodes": [{"name": "post", "children": [1, 2, 3]}, {"name": "spare", "mesh": 0, "translation": [0, 0, 0.02]},
+                {"name": "glass", "mesh": 1, "translation": [0, 0, 0.01]}, {"name": "sign", "mesh": 2}],
+      "extensionsUsed": ["EXT_texture_webp"], "extensionsRequired": ["EXT_texture_webp"],
+      "images": [{"bufferView": 0}], "textures": [{"extensions": {"EXT_texture_webp": {"source": 0}}}],
+      "materials": [{"alphaMode": "MASK", "pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 0.3]}},
+                    {"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}],
+      "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]},
+                 {"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]},
+                 {"primitives": [{"attributes": {"POSITION": 3, "TEXCOORD_0": 1}, "material": 1,
+                                  "targets": [{"POSITION": 2}]}]}])");
+}
+
+// The viewer's picture of the demo with one character.
+class Screenshot {
+ public:
+  Screenshot(const TempFolder& folder, const std::string& character, const std::string& transport) {
+    const std::string picture = folder.path() / "picture.png";
+    Process demo({"posecast", "demo", character, "--characters", "1", "--falls", "0", "--viewer",
+                  BuildFolder() / "bin/viewer", "--screenshot", picture, "--transport", transport});
+    if (demo.Wait() == 0) pixels_.reset(stbi_load(picture.c_str(), &width, &height, nullptr, 3));
+    if (pixels_ == nullptr) throw std::runtime_error("there is no picture: " + demo.err());
+  }
+
+  glm::ivec3 operator()(int x, int y) const { return glm::make_vec3(pixels_.get() + 3 * (y * width + x)); }
+  // Returns the pixel at which the camera looks, which is the middle of the model.
+  glm::ivec3 middle() const { return (*this)(width / 2, height / 2); }
+
+  int width = 0;
+  int height = 0;
+
+ private:
+  std::unique_ptr<stbi_uc, void (*)(void*)> pixels_{nullptr, stbi_image_free};
+};
+
+TEST(Viewer, DrawsMorphTargetsAndWebpAndLeavesOutHiddenPartsAndCutOuts) {
+  const TempFolder folder;
+  folder.Write("sign.glb", GreenSignBehindOthers());
+  folder.Write("sign.rig.json", R"({"model": "sign.glb", "hidden_parts": ["spare"]})");
+  const std::string graph =
+      folder.Write("sign.graph.json",
+                   R"({"rig": "sign.rig.json", "pose": {"morphs": {"pose": {"rest": {}}, "set": {"morph_0": 1}}}})");
+  const glm::ivec3 middle = Screenshot(folder, graph, "grpc").middle();
+  EXPECT_GT(middle.g, 150);
+  EXPECT_LT(std::max(middle.r, middle.b), 40);
+}
+
 // The parameter is the transport, which the demo passes on to the viewer.
 class ViewerOver : public testing::TestWithParam<std::string> {};
 
 TEST_P(ViewerOver, DrawsTheDemosModelPosedAndTexturedWithItsShadow) {
   const TempFolder folder;
-  const std::string picture = folder.path() / "picture.png";
-  Process demo({"posecast", "demo", folder.Write("sign.glb", RedSign()), "--characters", "1", "--viewer",
-                BuildFolder() / "bin/viewer", "--screenshot", picture, "--transport", GetParam()});
-  ASSERT_EQ(demo.Wait(), 0) << demo.err();
-
-  int width = 0;
-  int height = 0;
-  const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(stbi_load(picture.c_str(), &width, &height, nullptr, 3),
-                                                         stbi_image_free);
-  ASSERT_NE(pixels, nullptr);
-  const auto at = [&](int x, int y) { return glm::ivec3(glm::make_vec3(pixels.get() + 3 * (y * width + x))); };
-  // The camera looks at the middle of the model.
-  const glm::ivec3 middle = at(width / 2, height / 2);
+  const Screenshot at(folder, folder.Write("sign.glb", RedSign()), GetParam());
+  const glm::ivec3 middle = at.middle();
   EXPECT_GT(middle.r, 150);
   EXPECT_LT(std::max(middle.g, middle.b), 40);
 
   // The sun is on the left. Only the sky's light, which is blue, reaches the shadow.
   int shaded = 0;
-  for (int y = height / 2; y < height; ++y) {
-    for (int x = width / 2; x < width; ++x) shaded += at(x, y).r < 110 && at(x, y).b > at(x, y).r ? 1 : 0;
+  for (int y = at.height / 2; y < at.height; ++y) {
+    for (int x = at.width / 2; x < at.width; ++x) shaded += at(x, y).r < 110 && at(x, y).b > at(x, y).r ? 1 : 0;
   }
   EXPECT_GT(shaded, 500);
 }

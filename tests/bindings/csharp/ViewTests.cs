@@ -41,6 +41,29 @@ static class ViewTests {
     }
   }
 
+  public static void AClientSeesScalePartsAndMorphWeights(Transport transport) {
+    using (var game = new Watcher(transport, graph: "probe_wink")) {
+      game.Hero.SetFloat("blink", 0.5);
+      game.Hero.SetScale(3);
+      game.Hero.ShowPart("mannequin", false);
+      game.Step();
+      var facts = new CharacterFacts();
+      game.View.GetFacts(game.Hero.Id, facts);
+      Near(facts.Morphs["blink"], 0.5, 0.004);
+      Same(facts.HiddenParts.Single(), "mannequin");
+      Same(game.View.Characters.Single().Scale, 3.0);
+      Same(game.View.GetRig(game.Hero.Id).Morphs.Single(), "blink");
+      CharacterState state = game.World.GetCharacter(game.Hero.Id);
+      Same($"{state.Rig} {state.Scale} {state.Morphs["blink"]}", "dwarf 3 0.5");
+
+      RigMesh mesh = null;
+      game.Until(() => (mesh = game.View.FetchMesh(game.Hero.Id)) != null);
+      MorphShape blink = mesh.Parts.SelectMany(part => part.Shapes).First();
+      Same(blink.Offsets.All(offset => Math.Abs(offset.Y) > 0 && Math.Abs(offset.Y) < 0.03), true);
+      Same(blink.InfluenceAt(0.5f), 0.5f);
+    }
+  }
+
   public static void FactsHaveStatesAndExposedValues(Transport transport) {
     using (var game = new Watcher(transport, graph: "cues")) {
       game.Hero.SetFloat("speed", 2.5);

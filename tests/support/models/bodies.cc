@@ -75,6 +75,13 @@ std::vector<FigureWriter::Channel> PlantedWalk() {
   return channels;
 }
 
+std::vector<FigureWriter::Channel> Clasp() {
+  // The arms are 0.54 m long, and the shoulders 0.4 m apart.
+  const double degrees = 90 + glm::degrees(std::asin(0.17 / 0.54));
+  return {{"upper_arm_l", {}, [=](double) { return Turn(-degrees, kY); }},
+          {"upper_arm_r", {}, [=](double) { return Turn(degrees, kY); }}};
+}
+
 std::string FaceGltf() {
   GltfWriter file;
   const auto add_clip = [&](const std::string& name, const std::vector<float>& weights) {

@@ -26,6 +26,9 @@ void ScrambleAxes(FigureWriter& figure, std::vector<FigureWriter::Channel>& chan
 // for half of the time: the left one first.
 std::vector<FigureWriter::Channel> PlantedWalk();
 
+// Returns the channels of a pose in which the person's straight arms point ahead, with the wrists 6 cm apart.
+std::vector<FigureWriter::Channel> Clasp();
+
 // Returns the text of a .gltf file with the joints root, head and arm, in which the head and the arm are children of
 // the root. Its mesh "face" has the morph targets "blink" and "smile" on the head, and "flex" on the arm, which rests
 // at 0.25. The mesh "hat" has none. The clips last 1 s:
