@@ -78,7 +78,7 @@ TEST(EndToEnd, ASpectatorSeesTheDemosCharactersWalkOverAWebSocket) {
   bool has_turned = false;
   for (uint64_t tick = 2; tick < 1800 && !(has_walked && has_turned); ++tick) {
     for (const Character& character : stream.WaitForTick(tick).value()->characters()) {
-      EXPECT_EQ(character.rig().name, "mannequin");
+      EXPECT_EQ(character.rig().name, character.id() % 4 == 0 ? "dwarf" : "mannequin");
       const Placement now = character.placement();
       const Placement start = starts.try_emplace(character.id(), now).first->second;
       has_walked |= glm::distance(start.position, now.position) > 3;

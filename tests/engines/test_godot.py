@@ -188,7 +188,9 @@ class Guide(unittest.TestCase):
 
     def test_the_client_shows_the_demo_and_hears_its_steps(self):
         project = self.make("watcher.gd")
-        with Program(POSECAST, "demo", "--characters", "9", "--dwarves", "0", "--port", "0", "--websocket", "0") as demo:
+        with Program(
+            POSECAST, "demo", "--characters", "9", "--dwarves", "0", "--port", "0", "--websocket", "0"
+        ) as demo:
             address = demo.wait_for(r"ws://127.0.0.1:\d+")[0]
             with start_script(project, "use_hero_script.gd", address) as godot:
                 godot.wait_for(r"The (left|right) foot lands, in the state ground\nThe right hand is at \(")

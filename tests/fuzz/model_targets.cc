@@ -90,7 +90,11 @@ std::vector<std::string> FbxSeeds() {
   file.Connect(spine, file.Add("Deformer", "", "Cluster", file.Add("Deformer", "", "Skin", geometry), "",
                                FbxArray("Indexes", {3}) + FbxArray("Weights", {0.5}) +
                                    FbxArray("Transform", {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, -10, 0, 1})));
+  const int smile = file.Add("Deformer", "smile", "BlendShapeChannel", file.Add("Deformer", "", "BlendShape", geometry),
+                             "", FbxArray("FullWeights", {100}));
+  file.Add("Geometry", "", "Shape", smile, "", FbxArray("Indexes", {1}) + FbxArray("Vertices", {0, 0, 1}));
   file.Take("rise", 0, 0.5);
+  file.Animate(smile, "DeformPercent", "DeformPercent", {{0, 0}, {0.5, 100}});
   file.Animate(root, "Lcl Translation", "Y",
                {{0, 10, FbxWriter::kUser, 1, 2, 2000, 3000}, {0.2, 15, FbxWriter::kTcb}, {0.5, 20}});
   file.Layer("BlendMode=0; Weight=50");

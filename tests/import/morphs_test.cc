@@ -1,6 +1,7 @@
 // Reading morph targets, mesh parts and cut-out materials from glTF and FBX files.
 #include <absl/strings/str_replace.h>
 
+#include "harness/gltf_writer.h"
 #include "posecast/authoring/sample_clip.h"
 #include "support/models/bodies.h"
 #include "support/models/fbx_writer.h"
@@ -55,6 +56,22 @@ TEST_F(ImportedMorphs, CutClipsAndClipsOfOtherFilesKeepTheirWeights) {
             "");
   EXPECT_THAT(WeightsAt("Late", 0.25), Are({0.75, 0, 0.25}));
   EXPECT_THAT(WeightsAt("Chew", 0.5), Are({0, 0.5, 0.25}));
+}
+
+TEST_F(ImportedMorphs, ACaptureOfAFaceIsPlayedWithoutItsOwnJoints) {
+  GltfWriter capture;
+  const int points = capture.Floats({0, 0, 0, 1, 0, 0, 0, 1, 0}, 3);
+  capture.Animation("Talk", {{0, "translation", {0, 1}, {0, 0, 0, 0, 1, 0}},
+                             {.node = 1, .path = "weights", .times = {0, 1}, .output = capture.Floats({0, 1}, 1)}});
+  folder.Write("capture.gltf",
+               capture.Gltf(absl::StrReplaceAll(R"("nodes": [{"name": "scan", "children": [1]}, {"mesh": 0}],
+      "meshes": [{"primitives": [{"attributes": {"POSITION": @}, "targets": [{"POSITION": @}]}],
+                  "extras": {"targetNames": ["smile"]}}])",
+                                                {{"@", std::to_string(points)}})));
+  folder.Write("face.gltf", FaceGltf());
+  EXPECT_THAT(LoadFile("a.rig.json", R"({"model": "face.gltf", "animations": "capture.gltf"})"),
+              HasSubstr("warning: capture.gltf: only its morph targets are played"));
+  EXPECT_THAT(WeightsAt("Talk", 0.5), Are({0, 0.5, 0.25}));
 }
 
 TEST_F(ImportedMorphs, FbxGivesBlendShapesWithTheirInBetweens) {

@@ -82,6 +82,45 @@ TEST_F(Extended, OnAnotherModelEverythingIsCarriedOverInProportion) {
   EXPECT_EQ(rig->FindJoint("hand_l"), rig->skeleton().Find("LeftHand"));
 }
 
+TEST_F(Extended, WithAnotherScaleAllLengthsFollow) {
+  ASSERT_EQ(LoadFile("a.rig.json", R"({"extends": "base.rig.json", "scale": 0.5})"), "");
+  EXPECT_THAT(PlaceOf(rig->info.sockets.at(0)) - Place("hand_l", 0, "March"), IsAt(0.05, 0, 0));
+  EXPECT_NEAR(glm::length(PlaceOf(rig->info.hitboxes.at(0)) - Place("head", 0, "March")), 0.05, 1e-4);
+  EXPECT_EQ(rig->FindClip("March")->ground_speed, 0.6);
+}
+
+TEST_F(Extended, AClipThatIsMirroredInPlaceSwapsTheEventsThatItInherits) {
+  folder.Write("feet.rig.json", R"({"model": "person.gltf", "clips": {"Walk": {"tracks": [{"events": [
+      {"time": 0, "end": 0.5, "foot": "left_down"}]}]}}})");
+  ASSERT_EQ(LoadFile("a.rig.json", R"({"extends": "feet.rig.json", "clips": {"Walk": {"mirror": true}}})"), "");
+  EXPECT_EQ(rig->FindClip("Walk")->Describe().events.at(0).name, "right_down");
+}
+
+TEST_F(Extended, HandsThatTheBaseKeepsTogetherStayTogether) {
+  FigureWriter person = FigureWriter::Person();
+  person.AddClip("Clasp", 1, Clasp());
+  folder.Write("clasp.gltf", person.Gltf());
+  folder.Write("short.gltf", PersonOfBuild(0.7f, 1.1f).Gltf());
+  folder.Write("short.rig.json",
+               R"({"model": "short.gltf", "animations": "clasp.gltf", "retarget": [{"hands_together": true}]})");
+  FigureWriter broad = FigureWriter::Person();
+  broad["upper_arm_l"].offset.x = 0.35f;
+  broad["upper_arm_r"].offset.x = -0.35f;
+  folder.Write("broad.gltf", broad.Gltf());
+  ASSERT_EQ(LoadFile("a.rig.json", R"({"extends": "short.rig.json", "model": "broad.gltf"})"), "");
+  EXPECT_NEAR(glm::distance(Place("hand_l"), Place("hand_r")), 0.06, 0.02);
+}
+
+TEST_F(Extended, ASocketAboveTheHeadStaysAboveIt) {
+  const std::string demo = demo::MannequinFolder().string();
+  folder.Write("halo.rig.json", R"({"extends": ")" + demo + R"(/mannequin.rig.json", "sockets": {
+      "a": {"joint": "head", "position": [0, 0.25, 0]}, "b": {"joint": "head", "position": [0, 0.5, 0]}}})");
+  ASSERT_EQ(LoadFile("a.rig.json", R"({"extends": "halo.rig.json", "model": ")" + demo + R"(/dwarf.glb"})"), "");
+  // The top of the dwarf's head is 0.29 m above its joint.
+  EXPECT_GT(rig->info.sockets.at(0).offset.translation.y, 0.3);
+  EXPECT_GT(rig->info.sockets.at(1).offset.translation.y, rig->info.sockets.at(0).offset.translation.y + 0.1);
+}
+
 TEST_F(Extended, PathsInTheBaseAreRelativeToTheBase) {
   ASSERT_EQ(LoadFile("deep/a.rig.json", R"({"extends": "../base.rig.json"})"), "");
   EXPECT_THAT(ClipNames(), testing::UnorderedElementsAre("March", "Walk"));

@@ -99,6 +99,19 @@ TEST(OtherRig, ComesFromTheSpawnOrTheVariation) {
   EXPECT_THAT(TestCharacter(folder).Step(10).placement().position, IsWithin(0.01, glm::dvec3(0, 0, 1)));
 }
 
+TEST(OtherRig, WithoutANeckLooksWithItsHead) {
+  const BodiesFolder folder;
+  FigureWriter stump = PersonOfBuild(0.6f, 1);
+  stump["head"] = {"head", "chest", {0, 0.3, 0}};
+  std::erase_if(stump.bones, [](const FigureWriter::Bone& bone) { return bone.name == "neck"; });
+  folder.Write("giant.gltf", stump.Gltf());
+  folder.AddGraph("look", R"json("pose": {"look_at": {"pose": {"rest": {}}, "target": "vec(100, 1.3, 100)",
+                                                     "chain": ["chest", "neck", "head"]}})json");
+  const TestCharacter looking(folder, {.graph = "look", .rig = "giant"});
+  EXPECT_THAT(looking.Joint("chest").rotation * glm::vec3(kZ), IsWithin(0.01, Turn(15, kY) * kZ));
+  EXPECT_THAT(looking.Joint("head").rotation * glm::vec3(kZ), IsWithin(0.01, Turn(45, kY) * kZ));
+}
+
 TEST(OtherRig, ThatLacksWhatTheGraphUsesIsRefusedByName) {
   TestCharacter person{BodiesFolder()};
   EXPECT_THAT(StatusOf(person.world().Spawn({.graph = "main", .rig = "worm"})).message(),

@@ -93,7 +93,8 @@ public abstract unsafe class Authority : IDisposable {
                                        BlackboardCount = CountOf(blackboards),
                                        Seed = seed.GetValueOrDefault(),
                                        HasSeed = Flag(seed.HasValue),
-                                       IgnoresRootMotion = Flag(!appliesRootMotion), Scale = scale };
+                                       IgnoresRootMotion = Flag(!appliesRootMotion),
+                                       Scale = scale };
     ulong id;
     calls.Spawn(Handle, &character, &id);
     GC.KeepAlive(this);

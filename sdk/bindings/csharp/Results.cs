@@ -69,7 +69,9 @@ static unsafe class Results {
                               Joints = ToArray(rig->Joints, ReadJoint),
                               Sockets = ToArray(rig->Sockets, ReadJoint),
                               Hitboxes = ToArray(rig->Hitboxes, ReadHitbox),
-                              Bindings = ToArray(rig->Bindings, ReadSkinBinding), Morphs = ToArray(rig->Morphs, (item, names) => Text(((NamedNumber*)item)->Name)), Parts = ToArray(rig->Parts, Texts) };
+                              Bindings = ToArray(rig->Bindings, ReadSkinBinding),
+                              Morphs = ToArray(rig->Morphs, (item, names) => Text(((NamedNumber*)item)->Name)),
+                              Parts = ToArray(rig->Parts, Texts) };
   }
 
   public static RigMesh Read(Mesh* mesh) {
@@ -107,7 +109,9 @@ static unsafe class Results {
                                      Blackboards = ToArray(native->Blackboards, Texts),
                                      Parent = native->Parent,
                                      IsLimp = native->IsLimp != 0,
-                                     IsAsleep = native->IsAsleep != 0, Scale = native->Scale, Rig = names.Read(native->Rig) };
+                                     IsAsleep = native->IsAsleep != 0,
+                                     Scale = native->Scale,
+                                     Rig = names.Read(native->Rig) };
     for (int i = 0; i < native->Machines.Count; ++i) {
       var machine = (Machine*)native->Machines[i];
       state.Machines[names.Read(machine->Name)] = new MachineState {
@@ -218,7 +222,8 @@ static unsafe class Results {
                                Moment = each->Moment,
                                Parent = each->Parent,
                                Tier = each->Tier,
-                               IsPredicted = each->IsPredicted != 0, Scale = each->Scale };
+                               IsPredicted = each->IsPredicted != 0,
+                               Scale = each->Scale };
   }
 
   static SeenWindow ReadSeenWindow(void* item, StringCache names) {
@@ -276,8 +281,12 @@ static unsafe class Results {
   static RigMeshPart ReadMeshPart(void* item, StringCache names) {
     var native = (MeshPart*)item;
     var part = new RigMeshPart { Vertices = new MeshVertex[(int)native->VertexCount],
-                                 Indices = new int[(int)native->IndexCount], BaseColor = Floats(native->BaseColor, 4),
-                                 Texture = native->Texture, Name = Text(native->Name), Shapes = ToArray(native->Shapes, ReadMorphShape), AlphaCutoff = native->AlphaCutoff };
+                                 Indices = new int[(int)native->IndexCount],
+                                 BaseColor = Floats(native->BaseColor, 4),
+                                 Texture = native->Texture,
+                                 Name = Text(native->Name),
+                                 Shapes = ToArray(native->Shapes, ReadMorphShape),
+                                 AlphaCutoff = native->AlphaCutoff };
     for (int i = 0; i < part.Vertices.Length; ++i) part.Vertices[i] = native->Vertices[i];
     for (int i = 0; i < part.Indices.Length; ++i) part.Indices[i] = (int)native->Indices[i];
     return part;
@@ -285,7 +294,9 @@ static unsafe class Results {
 
   static Posecast.MorphShape ReadMorphShape(void* item, StringCache names) {
     var native = (MorphShape*)item;
-    var shape = new Posecast.MorphShape { Morph = (int)native->Morph, Offsets = new MorphOffset[(int)native->OffsetCount], Start = native->Start, Peak = native->Peak };
+    var shape =
+        new Posecast.MorphShape { Morph = (int)native->Morph, Offsets = new MorphOffset[(int)native->OffsetCount],
+                                  Start = native->Start, Peak = native->Peak };
     if (native->HasEnd != 0) shape.End = native->End;
     for (int i = 0; i < shape.Offsets.Length; ++i) shape.Offsets[i] = native->Offsets[i];
     return shape;

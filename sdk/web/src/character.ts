@@ -125,7 +125,8 @@ export class Character implements Placement {
     const list = this.#facts() + abi.Facts.morphs;
     if (this.#morphWeights.length !== library.count(list)) this.#morphWeights = new Float32Array(library.count(list));
     const weights = this.#morphWeights;
-    for (let i = 0; i < weights.length; ++i) weights[i] = library.double(library.item(list, i) + abi.NamedNumber.number);
+    for (let i = 0; i < weights.length; ++i)
+      weights[i] = library.double(library.item(list, i) + abi.NamedNumber.number);
     return weights;
   }
   /** Those of the rig's parts that are not to be drawn. It is the same array until that changes. */

@@ -259,7 +259,10 @@ std::vector<ClipOrigin> AddClipFiles(std::span<const std::filesystem::path> file
   if (!files.empty() && std::ranges::any_of(model.clips, is_unnamed) &&
       std::ranges::find(files, std::filesystem::path(settings.model())) == files.end())
     settings.add_animations(settings.model());
-  for (const std::filesystem::path& file : files) settings.add_animations(file.string());
+  for (const std::filesystem::path& file : files) {
+    // A shell's wildcard also matches the buffers of glTF files.
+    if (!HasSuffix(file, ".bin")) settings.add_animations(file.string());
+  }
   Diagnostics found;
   const Source source(settings.model());
   const std::filesystem::path no_rig_file;

@@ -44,11 +44,11 @@ std::vector<v1::Command> CommandsAfterSet(const v1::Script::Command& entry) {
 }
 
 // Adds the rig that the part of a script at `source` names to the catalog, with its path as its name. Does nothing if
-// `path` is empty. Returns false after errors.
-bool AddRigFile(const std::string& path, const Source& source, Loader& loader, graph::Catalog& catalog,
-                Diagnostics& diagnostics) {
+// `path` is empty. The path starts from the file `origin`. Returns false after errors.
+bool AddRigFile(const std::string& path, const std::filesystem::path& origin, const Source& source, Loader& loader,
+                graph::Catalog& catalog, Diagnostics& diagnostics) {
   if (path.empty()) return true;
-  std::shared_ptr<const Rig> rig = loader.LoadRig(ResolvePath(source.file(), path), diagnostics, source["rig"]);
+  std::shared_ptr<const Rig> rig = loader.LoadRig(ResolvePath(origin, path), diagnostics, source["rig"]);
   if (rig == nullptr) return false;
   catalog.AddRig(path, WithName(std::move(rig), path));
   return true;
@@ -126,7 +126,7 @@ class ScriptReader {
     if (!extra.ok()) return Report(extra.status(), source);
     if (extra->graph.empty() && extra->rig.empty())
       return diagnostics_.Error(source, "an extra needs a 'graph' or a 'rig'");
-    if (!AddRigFile(extra->rig, source, loader_, catalog_, diagnostics_)) return;
+    if (!AddRigFile(extra->rig, source.file(), source, loader_, catalog_, diagnostics_)) return;
     Report(graph::CheckScale(extra->scale).status(), source["scale"]);
     if (!extra->graph.empty()) {
       if (!LoadGraph(extra->graph, source)) return;
@@ -162,7 +162,9 @@ class ScriptReader {
 
   // Loads the new graph and schedules the change. Later commands are then checked against the new graph.
   void ReadChangeGraph(int tick, const ChangeGraph& change, const Source& source) {
-    if (!LoadGraph(change.graph, source) || !AddRigFile(change.rig, source, loader_, catalog_, diagnostics_)) return;
+    if (!LoadGraph(change.graph, source) ||
+        !AddRigFile(change.rig, source.file(), source, loader_, catalog_, diagnostics_))
+      return;
     Add(tick, change, source);
     program_ = catalog_.Find(change, *program_).value_or(program_);
     programs_.push_back(program_);
@@ -239,7 +241,9 @@ std::optional<Script> LoadScript(const std::string& graph_path, const std::strin
   if (!source || diagnostics.error_count() > 0) return std::nullopt;
   if (!has_graph && !message.rig().empty())
     diagnostics.Error((*source)["rig"], "only a graph can run on another 'rig'");
-  if (!AddRigFile(message.rig(), *source, loader, *catalog, diagnostics)) return std::nullopt;
+  // A pack needs no other file, so its rigs are found beside its graph.
+  const std::filesystem::path origin = HasSuffix(graph_path, kPackSuffix) ? file : std::filesystem::path(script_path);
+  if (!AddRigFile(message.rig(), origin, *source, loader, *catalog, diagnostics)) return std::nullopt;
 
   const absl::StatusOr<const graph::Program*> program =
       has_graph ? catalog->Find(name, message.variation(), message.rig()) : catalog->FindPlayer(name);

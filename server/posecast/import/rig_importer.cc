@@ -32,12 +32,13 @@ void ClearRootMotion(v1::Rig& message) {
 }
 
 // Parses a rig file, or an editor's unsaved copy of it, into `rig`. Returns false after errors.
-bool ReadRigFile(const std::filesystem::path& path, FileTracker& files, Diagnostics& diagnostics, const Source& named_at,
-                 RigDraft& rig) {
+bool ReadRigFile(const std::filesystem::path& path, FileTracker& files, Diagnostics& diagnostics,
+                 const Source& named_at, RigDraft& rig) {
   if (!files.NoteRead(path, diagnostics, named_at)) return false;
   const std::string* unsaved = files.FindUnsaved(path);
-  const std::optional<Source> source = unsaved != nullptr ? ReadMessage(*unsaved, path.string(), rig.message, diagnostics)
-                                                          : ReadMessageFile(path, rig.message, diagnostics, named_at);
+  const std::optional<Source> source = unsaved != nullptr
+                                           ? ReadMessage(*unsaved, path.string(), rig.message, diagnostics)
+                                           : ReadMessageFile(path, rig.message, diagnostics, named_at);
   if (source) rig.source = *source;
   return source.has_value();
 }
@@ -121,11 +122,13 @@ std::optional<RigDraft> RigImporter::ReadDraft(const std::filesystem::path& path
   }
   const bool has_own_model = !rig.message.model().empty();
   if (has_own_model) {
-    const auto model = LoadModel(ResolvePath(path, rig.message.model()), access, files, diagnostics, rig.source["model"]);
+    const auto model =
+        LoadModel(ResolvePath(path, rig.message.model()), access, files, diagnostics, rig.source["model"]);
     if (model == nullptr) return std::nullopt;
     rig.model = *model;
   } else if (base && base->model.skeleton.size() > 0) {
     rig.model = std::move(base->model);
+    FitToScale(rig.message, base->message);
     InheritSettings(*std::exchange(base, std::nullopt), rig);
   } else {
     if (base) InheritSettings(*base, rig);

@@ -22,8 +22,8 @@ struct Retargeting {
   std::vector<std::string> files;  // The files' paths, relative to the rig.
   Method method = Method::kHumanoidNames;
   std::vector<std::pair<std::string, std::string>> joints;  // Each joint of the model, and the file's that moves it.
-  std::vector<std::string> unused;  // The file's joints that move no joint of the model.
-  std::vector<std::string> unmoved;  // The model's joints that only go along with their parents.
+  std::vector<std::string> unused;                          // The file's joints that move no joint of the model.
+  std::vector<std::string> unmoved;                         // The model's joints that only go along with their parents.
 };
 
 }  // namespace posecast

@@ -11,6 +11,9 @@ class Bodies(support.OnAServer):
         dwarf = self.world.spawn("mannequin", rig="dwarf", scale=2)
         self.world.step()
         self.assertEqual((dwarf.state().rig, dwarf.state().scale), ("dwarf", 2))
+        dwarf.change_graph("mannequin", rig="mannequin")
+        self.world.step()
+        self.assertEqual(dwarf.state().rig, "mannequin")
         self.assertRefused(Code.INVALID_ARGUMENT, "scale", self.world.spawn, "mannequin", scale=-1)
         self.assertRaises(ValueError, self.world.spawn, "mannequin", scale=0)
 

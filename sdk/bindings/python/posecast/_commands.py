@@ -119,9 +119,9 @@ class CommandTarget(abc.ABC):
         """Overrides the weight that the graph gives to a layer."""
         self._add(Command(c.SET_LAYER_WEIGHT, layer, number=weight))
 
-    def change_graph(self, graph: str, *, fade: float = 0) -> None:
-        """Switches the character to another graph, with a cross-fade of `fade` seconds."""
-        self._add(Command(c.CHANGE_GRAPH, "", graph, fade))
+    def change_graph(self, graph: str, *, fade: float = 0, variation: str = "", rig: str = "") -> None:
+        """Switches the character to another graph, variation or rig, with a cross-fade of `fade` seconds."""
+        self.send({"change_graph": {"graph": graph, "duration": fade, "variation": variation, "rig": rig}})
 
     def apply_root_motion(self, applies: bool) -> None:
         """Sets whether root motion moves the character. It is reported either way."""

@@ -10,7 +10,10 @@ function furthestMorph({ morphAttributes, morphTargetsRelative, attributes }: Bu
   if (!morphAttributes.position) return 0;
   if (morphTargetsRelative) base.set(0, 0, 0);
   else base.fromBufferAttribute(attributes.position!, vertex);
-  return morphAttributes.position.reduce((sum, each) => sum + offset.fromBufferAttribute(each, vertex).distanceTo(base), 0);
+  return morphAttributes.position.reduce(
+    (sum, each) => sum + offset.fromBufferAttribute(each, vertex).distanceTo(base),
+    0,
+  );
 }
 
 /** Returns, for each bone that moves a vertex of the meshes, the distance to its furthest vertex in its own space. */
@@ -28,7 +31,9 @@ export function measureReach(meshes: readonly SkinnedMesh[]): Map<Object3D, numb
         const bone = skeleton.bones[index];
         if (!bone || skinWeight.getComponent(i, slot) === 0) continue;
         const toBone = toBones[index]!;
-        const distance = vertex.fromBufferAttribute(position, i).applyMatrix4(toBone).length() + (morphed && morphed * toBone.getMaxScaleOnAxis());
+        const distance =
+          vertex.fromBufferAttribute(position, i).applyMatrix4(toBone).length() +
+          (morphed && morphed * toBone.getMaxScaleOnAxis());
         reach.set(bone, Math.max(reach.get(bone) ?? 0, distance));
       }
     }

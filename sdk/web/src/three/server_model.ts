@@ -46,7 +46,10 @@ function makePart(part: MeshPart, map: THREE.Texture | undefined) {
     .setAttribute("skinIndex", new THREE.Uint16BufferAttribute(part.bindings, 4))
     .setAttribute("skinWeight", new THREE.BufferAttribute(part.weights, 4));
   if (part.shapes.length > 0) {
-    geometry.morphAttributes = { position: morphAttributes(part, "positions"), normal: morphAttributes(part, "normals") };
+    geometry.morphAttributes = {
+      position: morphAttributes(part, "positions"),
+      normal: morphAttributes(part, "normals"),
+    };
     geometry.morphTargetsRelative = true;
   }
   // The server does not say which materials have two sides, and a cape needs both.

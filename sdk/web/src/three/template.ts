@@ -61,7 +61,8 @@ export function fitModel(player: Player, character: Character, root: Object3D, w
   const { rig } = character;
   const reach = measureReach(listNodes(root).filter(isSkinnedMesh));
   const meshes = matchMeshes(listNodes(root), rig, nameInFile);
-  if (rig.joints.length === 0) return { root, nodes: [], reach, meshes, pose: ({ localPose }) => localPose, dispose() {} };
+  if (rig.joints.length === 0)
+    return { root, nodes: [], reach, meshes, pose: ({ localPose }) => localPose, dispose() {} };
 
   const nodes = findSkeleton(root, rig);
   const joints = nodes.map((node): Joint => ({

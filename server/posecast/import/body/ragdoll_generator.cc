@@ -30,7 +30,7 @@ constexpr std::array<AngleRange, 4> kAngleRanges = {{
     {{10, 15, 25}, {25, 25, 45}},  // Role::kEnd
 }};
 
-glm::dquat RotationOf(const glm::mat4& joint) { return glm::dquat(Decompose(joint).rotation); }
+glm::dquat TurnOfJoint(const glm::mat4& joint) { return glm::dquat(Decompose(joint).rotation); }
 
 // Returns the direction of the part of `vector` that is perpendicular to `axis`, or any perpendicular if there is no
 // such part.
@@ -170,7 +170,7 @@ RagdollGenerator::JointRotations RagdollGenerator::SampleRotations(std::span<con
   JointRotations rotations(bodies.size());
   const auto note = [&](std::span<const glm::mat4> model) {
     for (size_t body = 0; body < bodies.size(); ++body)
-      rotations[body].push_back(RotationOf(model[bodies[body].shape.joint]));
+      rotations[body].push_back(TurnOfJoint(model[bodies[body].shape.joint]));
   };
   note(rest_);
 

@@ -19,7 +19,7 @@ constexpr double kSmallestLikely = 0.05;
 constexpr double kUsualStature = 1.5;
 
 // Returns the unit vector along the positive or negative X, Y or Z axis that is closest to `direction`.
-glm::vec3 NearestAxis(const glm::vec3& direction) {
+glm::vec3 ClosestAxis(const glm::vec3& direction) {
   int longest = 0;
   for (int axis = 1; axis < 3; ++axis)
     longest = std::abs(direction[axis]) > std::abs(direction[longest]) ? axis : longest;
@@ -28,7 +28,7 @@ glm::vec3 NearestAxis(const glm::vec3& direction) {
   return axis;
 }
 
-// Formats a result of NearestAxis() as a rig file writes it, such as "+z".
+// Formats a result of ClosestAxis() as a rig file writes it, such as "+z".
 std::string AxisName(const glm::vec3& axis) {
   return {axis.x + axis.y + axis.z < 0 ? '-' : '+', static_cast<char>('x' + std::abs(axis.y + 2 * axis.z))};
 }
@@ -52,7 +52,7 @@ constexpr size_t kMaxClipsExamined = 16;
 // Returns the axis that the directions agree on, if there is one. Each direction is at most 1 long.
 std::optional<glm::vec3> CommonAxis(std::span<const glm::vec3> directions) {
   const glm::vec3 sum = std::accumulate(directions.begin(), directions.end(), glm::vec3(0.0f));
-  const glm::vec3 axis = NearestAxis(sum);
+  const glm::vec3 axis = ClosestAxis(sum);
   return glm::dot(sum, axis) > 0.85f * static_cast<float>(directions.size()) ? std::optional(axis) : std::nullopt;
 }
 
@@ -64,7 +64,7 @@ std::vector<Stance> UsualStances(const Rig& rig, const Posture& posture) {
   std::vector<Stance> stances;
   for (const RigClip& clip : std::span(rig.clips).first(std::min(rig.clips.size(), kMaxClipsExamined))) {
     const std::optional<Stance> stance = posture.StanceIn(clip);
-    if (stance && (stance->is_upright() || posture.MayBeStandingWithUpAxis(*stance, NearestAxis(stance->up))))
+    if (stance && (stance->is_upright() || posture.MayBeStandingWithUpAxis(*stance, ClosestAxis(stance->up))))
       stances.push_back(*stance);
   }
   const auto upright = std::ranges::count_if(stances, &Stance::is_upright);
@@ -116,7 +116,7 @@ ScaleAndAxes ScaleAndAxes::Guess(const Rig& rig) {
     // A body that would stand aslant, or on its tail, is more likely meant to be as low as it is.
     const std::optional<glm::vec3> axis = CommonAxis({{glm::normalize(usual.up)}});
     if (!axis || !posture->MayBeStandingWithUpAxis(usual, *axis) ||
-        !posture->RestsOnFeet(NearestAxis(posture->AtRest().up)))
+        !posture->RestsOnFeet(ClosestAxis(posture->AtRest().up)))
       return guess;
     up = *axis;
     guess.up = AxisName(up);

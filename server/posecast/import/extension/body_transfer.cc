@@ -239,9 +239,10 @@ void BodyTransfer::WriteSockets(v1::Rig& message) const {
     Stretch stretch{glm::dvec3(is_accessory ? 1 : BoneRatio(Carrier(socket.joint)))};
     if (const auto flesh = stretches.find(joint); flesh != stretches.end()) {
       const glm::dvec3 at = InTPose(socket.joint, socket.offset)[3];
-      const auto& [scale, shift, least, most] = flesh->second;
-      // A socket that is far from the flesh, such as a blade's tip, would magnify its changes of shape.
-      if (glm::distance(at, glm::clamp(at, least, most)) < 0.25 * glm::distance(least, most)) stretch = flesh->second;
+      // Only the way to the edge of the flesh is stretched, or a blade's tip would magnify the changes of a hand's
+      // shape.
+      const glm::dvec3 edge = glm::clamp(at, flesh->second.least, flesh->second.most);
+      stretch.shift = flesh->second(edge) - edge * stretch.scale;
     }
     const Transform offset = units_[joint].ToMetres(Carry(socket.joint, socket.offset, stretch));
     v1::Socket& out = (*message.mutable_sockets())[socket.name];
@@ -256,10 +257,15 @@ void BodyTransfer::WriteSockets(v1::Rig& message) const {
 std::map<std::string, int, std::less<>> BodyTransfer::Aliases() const {
   std::map<std::string, int, std::less<>> aliases;
   const auto add = [&](const std::string& name, int joint) {
-    // A spine or a neck may have fewer joints on the target, and any joint of one stands for the nearest.
-    const bool is_in_trunk = pairing_.source.humanoid && source_.rig.skeleton().IsAbove(pairing_.source.hips, joint) &&
-                             source_.rig.skeleton().IsAbove(joint, pairing_.source.humanoid->head);
-    const int counterpart = counterparts_[is_in_trunk ? Carrier(joint) : joint];
+    // A spine or a neck may have fewer joints on the target. The next joint towards the head then stands in, since it
+    // moves the same parts of the body.
+    const Skeleton& tree = source_.rig.skeleton();
+    int counterpart = counterparts_[joint];
+    if (counterpart == kNoJoint && pairing_.source.humanoid && tree.IsAbove(pairing_.source.hips, joint)) {
+      for (int below = pairing_.source.humanoid->head; tree.IsAbove(joint, below); below = tree[below].parent) {
+        if (counterparts_[below] != kNoJoint) counterpart = counterparts_[below];
+      }
+    }
     if (counterpart != kNoJoint && target_.rig.skeleton()[counterpart].name != name) aliases.emplace(name, counterpart);
   };
   for (int joint = 0; joint < source_.rig.skeleton().size(); ++joint) add(source_.rig.skeleton()[joint].name, joint);

@@ -1,10 +1,12 @@
 #include "posecast/import/extension/inheritance.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "posecast/import/extension/body_transfer.h"
 #include "posecast/import/files.h"
+#include "posecast/import/mirror/mirrored_settings.h"
 #include "posecast/import/rig/animation_files.h"
 #include "posecast/import/rig/mesh_parts.h"
 #include "posecast/import/rig/overlay.h"
@@ -94,6 +96,15 @@ void ScaleTravel(double scale, v1::Rig& message) {
   }
 }
 
+// Multiplies the lengths of a hitbox or a ragdoll's body by `scale`.
+template <typename Shape>
+void ScaleShape(double scale, Shape& shape) {
+  for (auto* lengths : {shape.mutable_position(), shape.mutable_to(), shape.mutable_size()}) {
+    for (double& metres : *lengths) metres *= scale;
+  }
+  if (shape.has_radius()) shape.set_radius(shape.radius() * scale);
+}
+
 // Adds the entries of the base's map `key` that the rig's lacks.
 template <typename Map>
 void InheritEntries(std::string_view key, const Map& base_entries, const Source& base_source, const Source& written,
@@ -145,6 +156,20 @@ bool MoveOntoModel(RigDraft& base, const std::filesystem::path& base_file, RigDr
   return true;
 }
 
+void FitToScale(const v1::Rig& message, v1::Rig& base) {
+  const double scale = message.scale() / (base.has_scale() ? base.scale() : 1);
+  // A scale that is not valid is refused when the rig is built.
+  if (!message.has_scale() || !std::isnormal(scale) || scale < 0) return;
+  ScaleTravel(scale, base);
+  if (base.shape_units() == v1::SHAPE_UNITS_JOINT) return;
+  for (auto& [name, socket] : *base.mutable_sockets()) {
+    for (double& metres : *socket.mutable_position()) metres *= scale;
+  }
+  for (auto& [name, hitbox] : *base.mutable_hitboxes()) ScaleShape(scale, hitbox);
+  if (!base.has_ragdoll()) return;
+  for (auto& [name, body] : *base.mutable_ragdoll()->mutable_bodies()) ScaleShape(scale, body);
+}
+
 void InheritSettings(const RigDraft& base, RigDraft& rig) {
   const v1::Rig own = std::exchange(rig.message, base.message);
   const Source written = std::exchange(rig.source, base.source);
@@ -162,6 +187,8 @@ void InheritSettings(const RigDraft& base, RigDraft& rig) {
     const auto inherited = base.message.clips().find(name);
     if (inherited == base.message.clips().end()) continue;
     v1::RigClip& clip = (*rig.message.mutable_clips())[name] = inherited->second;
+    if (written["clips"][name].Has("mirror") && changes.mirror() != clip.mirror())
+      MirrorSettings(base.message, rig.model.skeleton, clip);
     Source where = base.source["clips"][name];
     Overlay(changes, written["clips"][name], clip, where);
     rig.source = rig.source.With("clips", rig.source["clips"].With(name, where));

@@ -102,9 +102,11 @@ class ShapeFinder {
     const int hips = skeleton_.CommonAncestor(found_.sides[kLeft].leg.upper, found_.sides[kRight].leg.upper);
     std::erase_if(upper_body, [&](int joint) {
       return Height(joint) < Height(found_.sides[kLeft].leg.middle) ||
-             std::ranges::any_of(found_.sides, [&](const HumanoidSide& side) {
-               return joint == side.leg.upper || skeleton_.skeleton.IsAbove(side.leg.upper, joint);
-             });
+             std::ranges::any_of(
+                 found_.sides,
+                 [&](const HumanoidSide& side) {
+                   return joint == side.leg.upper || skeleton_.skeleton.IsAbove(side.leg.upper, joint);
+                 });
     });
     if (upper_body.empty()) return false;
     const auto [right, left] =

@@ -1,6 +1,7 @@
 #include "posecast/import/humanoid/humanoid.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "posecast/base/status_macros.h"
@@ -47,8 +48,8 @@ int ChooseHips(const NamedSkeleton& skeleton, const Humanoid& guess, std::span<c
   const glm::dvec3 crotch = (skeleton.positions[left.upper] + skeleton.positions[guess.sides[kRight].leg.upper]) / 2.0;
   const auto distance = [&](int joint) { return glm::distance(skeleton.positions[joint], crotch); };
   const double near = 1.5 * skeleton.Distance(left.upper, left.middle);
-  for (auto joint = trunk.rbegin(); joint != trunk.rend(); ++joint) {
-    if (skeleton.names[*joint].HasWord({"hips", "hip", "pelvis"}) && distance(*joint) < near) return *joint;
+  for (const int joint : std::views::reverse(trunk)) {
+    if (skeleton.names[joint].HasWord({"hips", "hip", "pelvis"}) && distance(joint) < near) return joint;
   }
   const int fork = skeleton.CommonAncestor(left.upper, guess.head);
   if (std::ranges::find(trunk, fork) != trunk.end() && distance(fork) < near) return fork;

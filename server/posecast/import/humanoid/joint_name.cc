@@ -25,9 +25,9 @@ struct SideMark {
 std::optional<SideMark> FindSideMark(std::string_view word) {
   // A single letter counts only before one of these, or "ring" and "leg" would have sides.
   constexpr auto kParts = std::to_array<std::string_view>(
-      {"ankle", "arm",     "calf",  "clavicle", "collar", "elbow",  "eye",      "femur", "finger", "foot",
-       "hand",  "forearm", "hip",   "humerus",  "knee",   "leg",    "lowerarm", "shin",  "radius", "shoulder",
-       "thigh", "thumb",   "tibia", "toe",      "upleg",  "upperarm", "wrist"});
+      {"ankle",  "arm",      "calf",    "clavicle", "collar",  "elbow", "eye",   "femur",    "finger",
+       "foot",   "hand",     "forearm", "hip",      "humerus", "knee",  "leg",   "lowerarm", "shin",
+       "radius", "shoulder", "thigh",   "thumb",    "tibia",   "toe",   "upleg", "upperarm", "wrist"});
   for (const int side : {kLeft, kRight}) {
     const std::string_view full = kSideWords[side];
     if (word.starts_with(full)) return SideMark{side, 0, full.size()};

@@ -51,7 +51,8 @@ class SettingsMirror {
   std::string Swapped(const std::string& text) const {
     const std::string swapped = WithSidesSwapped(text);
     const std::string lower = absl::AsciiStrToLower(text);
-    return lower == "left" || lower == "right" || lower == "l" || lower == "r" || known_.contains(swapped) ? swapped : text;
+    return lower == "left" || lower == "right" || lower == "l" || lower == "r" || known_.contains(swapped) ? swapped
+                                                                                                           : text;
   }
 
   void Apply(v1::TrackEvent& event) const {
@@ -74,20 +75,26 @@ class SettingsMirror {
     for (v1::TrackEvent& event : events) Apply(event);
     if (!track.sync()) return;
     const auto is_like_first = [&](const v1::TrackEvent& event) {
-      return NameOfEvent(event) == NameOfEvent(first) && std::ranges::all_of(first.payload().fields(), [&](const auto& field) {
+      return NameOfEvent(event) == NameOfEvent(first) &&
+             std::ranges::all_of(first.payload().fields(), [&](const auto& field) {
                const auto own = event.payload().fields().find(field.first);
-               return own != event.payload().fields().end() && own->second.string_value() == field.second.string_value();
+               return own != event.payload().fields().end() &&
+                      own->second.string_value() == field.second.string_value();
              });
     };
     const auto start = is_like_first(events[0]) ? events.begin() + (events.size() % 2 == 0 ? events.size() / 2 : 0)
                                                 : std::ranges::find_if(events, is_like_first);
-    std::rotate(events.begin(), start, events.end());
+    std::ranges::rotate(events, start);
   }
 
   std::set<std::string> known_;  // The names of the rig's joints, sockets, events and curves.
 };
 
 }  // namespace
+
+void MirrorSettings(const v1::Rig& message, const Skeleton& skeleton, v1::RigClip& clip) {
+  SettingsMirror(message, skeleton).Apply(clip);
+}
 
 std::pair<v1::Rig, Source> CompleteMirrors(const v1::Rig& message, const Source& source, const Skeleton& skeleton,
                                            Diagnostics& diagnostics) {
@@ -99,6 +106,7 @@ std::pair<v1::Rig, Source> CompleteMirrors(const v1::Rig& message, const Source&
     if (!clip.mirror() || clip.from() == name || original == message.clips().end()) continue;
     if (original->second.mirror()) {
       diagnostics.Error(source["clips"][name]["from"], fmt::format("clip {} is a mirror itself", Quoted(clip.from())));
+      completed.first.mutable_clips()->erase(name);
       continue;
     }
     v1::RigClip whole = original->second;

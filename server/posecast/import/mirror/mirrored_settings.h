@@ -10,7 +10,11 @@ namespace posecast {
 
 namespace v1 {
 class Rig;
-}
+class RigClip;
+}  // namespace v1
+
+// Swaps left and right in the settings of `clip`, which is one of those in `message`.
+void MirrorSettings(const v1::Rig& message, const Skeleton& skeleton, v1::RigClip& clip);
 
 // Returns the rig file and its positions, as if each mirrored clip had been written out in full. Such a clip takes each
 // field that it leaves out from the clip that its `from` names, which may itself be made from another.

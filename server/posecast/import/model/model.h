@@ -78,6 +78,7 @@ struct ModelClip {
   std::vector<float> times;    // The times at which the motion may step or turn a corner, ascending.
   std::vector<int> joints;     // The joints that have channels, ascending.
   bool is_retargeted = false;  // Whether the clip was made for another skeleton.
+  bool joins_hands = false;    // Whether its hands were then kept together, as they are to be on any further body.
   // Writes the local transform of every joint into `pose`. The function owns everything that it reads.
   std::function<void(double time, StepSide side, std::span<Transform> pose)> sample;
   std::vector<MorphTrack> morph_tracks;

@@ -235,15 +235,15 @@ class ClipRemapper {
       differences.push_back(std::abs(glm::length(bone) - glm::length(source_bone)) > allowed
                                 ? fmt::format("the bone to {} is {:.3g} long, and in the model {:.3g}", name,
                                               glm::length(source_bone), glm::length(bone))
-                                : fmt::format("{} has other axes",
-                                              Quoted(to_[pair.above_to].name)));
+                                : fmt::format("{} has other axes", Quoted(to_[pair.above_to].name)));
     }
     // A few bones may differ, because props and IK controls rest wherever the artist left them.
     if (5 * differences.size() > bones) return false;
     result_.keeps_other_bones = !differences.empty();
     if (result_.keeps_other_bones) {
-      result_.warnings.push_back(fmt::format("its clips keep their own bones, where {}; to keep the model's, name the file in the rig's 'retarget'",
-                                             JoinFirstFew(differences, "; ")));
+      result_.warnings.push_back(fmt::format(
+          "its clips keep their own bones, where {}; to keep the model's, name the file in the rig's 'retarget'",
+          JoinFirstFew(differences, "; ")));
     }
     return true;
   }
@@ -264,16 +264,17 @@ class ClipRemapper {
     std::vector<std::string> unmatched(keyed.size());
     std::ranges::transform(keyed, unmatched.begin(), [this](int joint) { return Quoted(from_.skeleton[joint].name); });
     if (!unmatched.empty())
-      result_.warnings.push_back(fmt::format("the channels of {} match no joint of the model", JoinFirstFew(unmatched, ", ")));
+      result_.warnings.push_back(
+          fmt::format("the channels of {} match no joint of the model", JoinFirstFew(unmatched, ", ")));
   }
 
   Model from_;
   const Skeleton& to_;
   RemappedClips result_;
   // These three have an entry for each joint of the source.
-  std::vector<bool> moves_;       // Whether any clip turns or translates the joint.
-  std::vector<bool> slides_;      // Whether any clip translates the joint.
-  std::vector<int> target_of_;    // The matching joint of the target, or kNoJoint.
+  std::vector<bool> moves_;          // Whether any clip turns or translates the joint.
+  std::vector<bool> slides_;         // Whether any clip translates the joint.
+  std::vector<int> target_of_;       // The matching joint of the target, or kNoJoint.
   std::vector<NamesakePair> pairs_;  // The matched joints, in the target's order.
 };
 

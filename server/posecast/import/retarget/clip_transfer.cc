@@ -82,6 +82,7 @@ class ClipTransfer {
     made.loop_start = clip_.loop_start;
     made.morph_tracks = clip_.morph_tracks;
     made.is_retargeted = true;
+    made.joins_hands = pairing_.joins_hands || clip_.joins_hands;
     return made;
   }
 
@@ -105,7 +106,7 @@ class ClipTransfer {
     pose[target_.hips].position +=
         pelvis * pairing_.scale() + target_.home + kUpwards * target_.AnkleHeight() - target_.Pelvis(pose);
     PlaceJoints(pose);
-    if (pairing_.joins_hands) JoinHands(source_, from, target_, pose);
+    if (pairing_.joins_hands || clip_.joins_hands) JoinHands(source_, from, target_, pose);
   }
 
   // Turns each linked joint as far from its T-pose as its source is from its own.

@@ -68,7 +68,8 @@ void FindLegs(double ground, BodyPairing& pairing) {
     const auto knee = std::ranges::max_element(joints.begin() + 1, joints.end() - 1, {},
                                                [&](int joint) { return glm::length(bulge(joint)); });
     const double height = rest(link.joint).y;
-    target.legs.push_back({{{joints.begin(), knee}, {knee, joints.end() - 1}, link.joint, bulge(*knee)}, {}, height, height});
+    target.legs.push_back(
+        {{{joints.begin(), knee}, {knee, joints.end() - 1}, link.joint, bulge(*knee)}, {}, height, height});
     const double source_height = pairing.source.skeleton.rest(link.source).y;
     pairing.source.legs.push_back({{.end = link.source}, {}, source_height, source_height});
   }
@@ -110,7 +111,8 @@ BodyPairing PairCreatures(const Skeleton& target, const Model& source, std::span
   AddPairs(pairing.target.skeleton, pairs, pairing.map);
   FindLegs(LowestRest(pairing.target.skeleton, pairs, &JointPair::target), pairing);
 
-  for (const auto& [body, side] : {std::pair(&pairing.target, &JointPair::target), {&pairing.source, &JointPair::source}}) {
+  for (const auto& [body, side] :
+       {std::pair(&pairing.target, &JointPair::target), {&pairing.source, &JointPair::source}}) {
     const glm::dvec3 place = body->skeleton.rest(body->hips);
     body->t_pose.assign(body->skeleton.size(), kNoTurn);
     body->home = body->legs.empty() ? place : Across(kUpwards, place);

@@ -1,6 +1,7 @@
 // Keeps a retargeted body's feet where the source's are: on the ground, and still while they bear weight.
 //
-// Copying each joint's turn is not enough, because legs, hips and feet of other proportions then put the feet elsewhere.
+// Copying each joint's turn is not enough, because legs, hips and feet of other proportions then put the feet
+// elsewhere.
 #pragma once
 
 #include <span>

@@ -16,8 +16,8 @@ void BendLimb(const BendingLimb& limb, const glm::dvec3& goal, RigidPose& pose) 
   const glm::dvec3 lower = pose[limb.end].position - pose[limb.lower.front()].position;
   const double upper_length = glm::length(upper);
   const double lower_length = glm::length(lower);
-  const double distance = std::clamp(glm::distance(goal, top.position), std::abs(upper_length - lower_length),
-                                     upper_length + lower_length);
+  const double distance =
+      std::clamp(glm::distance(goal, top.position), std::abs(upper_length - lower_length), upper_length + lower_length);
   if (!(upper_length > 0 && distance > 0)) return;
 
   // A straight limb does not show which way it bends, and one that is locked shows the wrong way.
@@ -31,7 +31,8 @@ void BendLimb(const BendingLimb& limb, const glm::dvec3& goal, RigidPose& pose) 
   const glm::dquat swing = RotationBetween(line, new_line);
   const double along = (distance + (upper_length - lower_length) * (upper_length + lower_length) / distance) / 2;
   const glm::dvec3 new_upper =
-      new_line * along + swing * DirectionOf(bulge) * std::sqrt(std::max(upper_length * upper_length - along * along, 0.0));
+      new_line * along +
+      swing * DirectionOf(bulge) * std::sqrt(std::max(upper_length * upper_length - along * along, 0.0));
   const glm::dquat upper_turn = RotationBetween(swing * upper, new_upper) * swing;
   const glm::dquat lower_turn = RotationBetween(swing * lower, new_line * distance - new_upper) * swing;
   for (const int joint : limb.upper) pose[joint].turn = upper_turn * pose[joint].turn;

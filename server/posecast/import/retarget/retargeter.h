@@ -32,8 +32,7 @@ struct RetargetOptions {
 class Retargeter {
  public:
   // Matches the two skeletons. Fails with the reason if they cannot be matched.
-  static absl::StatusOr<Retargeter> Create(const Model& target, Model source,
-                                           const RetargetOptions& options);
+  static absl::StatusOr<Retargeter> Create(const Model& target, Model source, const RetargetOptions& options);
 
   // Returns the source's clips, changed to pose the target.
   absl::StatusOr<std::vector<ModelClip>> Clips() const;

@@ -119,7 +119,8 @@ bool RestsOnAllFours(const Humanoid& humanoid, const RigidPose& rest) {
     const glm::dvec3 down = NearestAxis(along(side.leg));
     const glm::dvec3 trunk = DirectionOf(rest[side.arm.upper].position - rest[side.leg.upper].position);
     return std::abs(glm::dot(trunk, down)) < 0.5 && glm::dot(DirectionOf(along(side.arm)), down) > 0.7 &&
-           std::abs(glm::dot(rest[side.arm.end].position - rest[side.leg.end].position, down)) < 0.4 * bearing.leg_length;
+           std::abs(glm::dot(rest[side.arm.end].position - rest[side.leg.end].position, down)) <
+               0.4 * bearing.leg_length;
   });
 }
 
@@ -127,8 +128,8 @@ bool HasSidesReversed(const NamedSkeleton& skeleton, const Humanoid& humanoid, c
   const Bearing bearing(humanoid, rest);
   return bearing.is_stretched_out() && std::ranges::all_of(humanoid.sides, [&](const HumanoidSide& side) {
            return side.toes != kNoJoint && !skeleton.names[side.toes].Contains({"heel"}) &&
-                  glm::dot(rest[side.toes].position - rest[side.leg.end].position, glm::cross(bearing.left, bearing.up)) <
-                      -0.05 * bearing.leg_length;
+                  glm::dot(rest[side.toes].position - rest[side.leg.end].position,
+                           glm::cross(bearing.left, bearing.up)) < -0.05 * bearing.leg_length;
          });
 }
 

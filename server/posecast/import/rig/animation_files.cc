@@ -44,7 +44,15 @@ bool AnimatesMorphs(const ModelClip& clip, const Model& model) {
 // Returns the clips of `other` as clips of the model. Those that only animate morph targets need no skeleton, and come
 // last.
 std::vector<ModelClip> AdaptClips(Model other, const std::filesystem::path& file, const Source& where, Model& model,
-                                  ClipAdapter& adapter) {
+                                  ClipAdapter& adapter, std::vector<std::string>& warnings) {
+  // A capture of a face also turns a head and eyes, which are too few joints to be retargeted.
+  const auto has_face = [&](const ModelClip& clip) { return AnimatesMorphs(clip, model); };
+  if (std::ranges::any_of(other.clips, has_face) && !adapter.CanAdapt(other, file)) {
+    std::erase_if(other.clips, std::not_fn(has_face));
+    if (!std::ranges::all_of(other.clips, &std::vector<int>::empty, &ModelClip::joints))
+      warnings.emplace_back("only its morph targets are played; list joints in the rig's 'retarget' to play those too");
+    for (ModelClip& clip : other.clips) clip.joints.clear();
+  }
   std::vector<ModelClip> faces;
   for (const ModelClip& clip : other.clips) {
     if (!clip.joints.empty()) continue;
@@ -65,10 +73,12 @@ absl::StatusOr<Model> ReadClipFile(const std::filesystem::path& file, const Mode
   POSECAST_TRY(on_read(file));
   POSECAST_ASSIGN(Model other, ReadModel(file, ModelParts::kAnimation, access));
   for (const std::filesystem::path& other_file : other.other_files) POSECAST_TRY(on_read(other_file));
+  const bool has_morphs = !std::ranges::all_of(other.clips, &std::vector<MorphTrack>::empty, &ModelClip::morph_tracks);
   // Mixamo's files have an empty take beside the real one.
   std::erase_if(other.clips,
                 [&](const ModelClip& clip) { return clip.joints.empty() && !AnimatesMorphs(clip, model); });
-  if (other.clips.empty()) other.warnings.emplace_back("it has no animation");
+  if (other.clips.empty())
+    other.warnings.emplace_back(has_morphs ? "it animates no morph target that the model has" : "it has no animation");
   return other;
 }
 
@@ -132,8 +142,8 @@ std::vector<ClipOrigin> AddAnimations(const v1::Rig& message, const Source& sour
         continue;
       }
       std::vector<std::string> warnings = std::move(other->warnings);
-      AddClipsOfFile(message, files[next], AdaptClips(*std::move(other), files[next], where, model, adapter), model,
-                     origins, names, warnings);
+      AddClipsOfFile(message, files[next], AdaptClips(*std::move(other), files[next], where, model, adapter, warnings),
+                     model, origins, names, warnings);
       for (const std::string& warning : warnings)
         diagnostics.Warning(where, fmt::format("{}: {}", files[next].string(), warning));
     }

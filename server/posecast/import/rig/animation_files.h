@@ -25,7 +25,7 @@ std::string ClipNameFromFile(const std::filesystem::path& file);
 // Adds the clips of the rig's `animations` to `model`, through `adapter`. Returns the origin of each of the model's
 // clips, old and new.
 std::vector<ClipOrigin> AddAnimations(const v1::Rig& message, const Source& source,
-                                      const std::filesystem::path& rig_file, Model& model, ClipAdapter& adapter, const ModelAccess& access,
-                                      ReadCallback on_read, Diagnostics& diagnostics);
+                                      const std::filesystem::path& rig_file, Model& model, ClipAdapter& adapter,
+                                      const ModelAccess& access, ReadCallback on_read, Diagnostics& diagnostics);
 
 }  // namespace posecast

@@ -13,18 +13,15 @@
 namespace posecast {
 
 ClipAdapter::ClipAdapter(const v1::Rig& message, const Source& source, const std::filesystem::path& rig_file,
-                         Model& model, ReadCallback on_read,
-                         Diagnostics& diagnostics)
-    : message_(message),
-      source_(source),
-      rig_file_(rig_file),
-      model_(model),
-      diagnostics_(diagnostics) {
+                         Model& model, ReadCallback on_read, Diagnostics& diagnostics)
+    : message_(message), source_(source), rig_file_(rig_file), model_(model), diagnostics_(diagnostics) {
   const auto may_list = [&](const std::filesystem::path& folder) { return on_read(folder).ok(); };
   for (const v1::RetargetRule& rule : message.retarget()) {
     std::set<std::filesystem::path>& files = rule_files_.emplace_back();
-    if (rule.files().empty()) continue;
-    for (const std::filesystem::path& file : FindModels(rig_file, rule.files(), may_list)) files.insert(CanonicalPathOf(file));
+    for (const std::string& pattern : rule.files()) {
+      for (const std::filesystem::path& file : FindModels(rig_file, pattern, may_list))
+        files.insert(CanonicalPathOf(file));
+    }
   }
 }
 
@@ -48,8 +45,10 @@ std::vector<ModelClip> ClipAdapter::Adapt(Model other, const std::filesystem::pa
   const bool has_own_map = std::ranges::any_of(rules, [this](int rule) {
     return !message_.retarget(rule).files().empty() && !message_.retarget(rule).joints().empty();
   });
-  if (std::optional<RemappedClips>& same = *remapped; same && !has_own_map && (rules.empty() || !same->keeps_other_bones)) {
-    for (const std::string& warning : same->warnings) diagnostics_.Warning(where, fmt::format("{}: {}", file.string(), warning));
+  if (std::optional<RemappedClips>& same = *remapped;
+      same && !has_own_map && (rules.empty() || !same->keeps_other_bones)) {
+    for (const std::string& warning : same->warnings)
+      diagnostics_.Warning(where, fmt::format("{}: {}", file.string(), warning));
     return std::move(same->clips);
   }
 
@@ -61,8 +60,16 @@ std::vector<ModelClip> ClipAdapter::Adapt(Model other, const std::filesystem::pa
   return std::move(clips).value_or(std::vector<ModelClip>());
 }
 
+bool ClipAdapter::CanAdapt(const Model& other, const std::filesystem::path& file) {
+  const absl::StatusOr<std::optional<RemappedClips>> remapped = RemapClips(other, model_.skeleton);
+  const auto has_joints = [this](int rule) { return !message_.retarget(rule).joints().empty(); };
+  return !remapped.ok() || remapped->has_value() || std::ranges::any_of(RulesFor(file), has_joints) ||
+         Retargeter::Create(model_, other, {}).ok();
+}
+
 std::optional<Retargeter> ClipAdapter::Match(Model other, const std::filesystem::path& file, const Source& where) {
-  RetargetOptions options{.root_joint = message_.root_joint(), .axes = ReadScaleAndAxes(message_, source_, diagnostics_).axes};
+  RetargetOptions options{.root_joint = message_.root_joint(),
+                          .axes = ReadScaleAndAxes(message_, source_, diagnostics_).axes};
   Source blamed = where;
   for (const int index : RulesFor(file)) {
     const v1::RetargetRule& rule = message_.retarget(index);
@@ -76,7 +83,8 @@ std::optional<Retargeter> ClipAdapter::Match(Model other, const std::filesystem:
     return std::nullopt;
   }
   for (const std::string& doubt : retargeter->doubts())
-    Note(where, false, doubt + "; see the map with `posecast inspect`, and confirm or correct it in the rig's 'retarget'", file);
+    Note(where, false,
+         doubt + "; see the map with `posecast inspect`, and confirm or correct it in the rig's 'retarget'", file);
   return *std::move(retargeter);
 }
 
@@ -89,7 +97,8 @@ void ClipAdapter::Record(const Retargeter& retargeter, const std::filesystem::pa
   same->files.push_back(AsUtf8(file.lexically_proximate(rig_file_.parent_path()).generic_string()));
 }
 
-void ClipAdapter::Note(const Source& where, bool is_error, std::string_view message, const std::filesystem::path& file) {
+void ClipAdapter::Note(const Source& where, bool is_error, std::string_view message,
+                       const std::filesystem::path& file) {
   auto same = std::ranges::find(findings_, message, &Finding::message);
   if (same == findings_.end()) same = findings_.insert(same, {where, is_error, std::string(message)});
   if (std::ranges::count(same->files, file.string()) == 0) same->files.push_back(file.string());
@@ -101,8 +110,9 @@ void ClipAdapter::Report() {
     is_error ? diagnostics_.Error(where, line) : diagnostics_.Advise(where, line);
   }
   for (int i = 0; i < message_.retarget_size(); ++i) {
-    if (const std::string& files = message_.retarget(i).files(); !files.empty() && !used_rules_.contains(i))
-      diagnostics_.Error(source_["retarget"][i]["files"], fmt::format("{} is none of the files in 'animations' or 'extends'", Quoted(files)));
+    if (const auto& files = message_.retarget(i).files(); !files.empty() && !used_rules_.contains(i))
+      diagnostics_.Error(source_["retarget"][i]["files"],
+                         fmt::format("{} is none of the files in 'animations' or 'extends'", Quoted(files[0])));
   }
 }
 

@@ -35,6 +35,9 @@ class ClipAdapter {
   // `where` is the place in the rig file that names `file`.
   std::vector<ModelClip> Adapt(Model other, const std::filesystem::path& file, const Source& where);
 
+  // Returns false if the two skeletons have nothing in common, and the rig says nothing of their joints.
+  bool CanAdapt(const Model& other, const std::filesystem::path& file);
+
   // Matches the skeleton of `other` to the model's, by the rules that cover `file`. Returns nothing after an error.
   std::optional<Retargeter> Match(Model other, const std::filesystem::path& file, const Source& where);
 

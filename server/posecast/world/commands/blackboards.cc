@@ -39,9 +39,9 @@ absl::Status Blackboards::Board::CheckWrite(const SetParameter& set) const {
   // A blackboard has no skeleton, so a target's joint is checked later, for each character.
   Value value = set.value;
   if (auto* target = std::get_if<Target>(&value)) target->space = Target::Space::kCharacter;
-  static const Rig kNoRig;
+  static const Rig no_rig;
   const absl::Status status =
-      graph::ToCells(WidestTypeOf(held != values.end() ? held->second : value), value, kNoRig).status();
+      graph::ToCells(WidestTypeOf(held != values.end() ? held->second : value), value, no_rig).status();
   return status.ok()
              ? status
              : absl::Status(status.code(), fmt::format("value {} {}", Quoted(set.name), std::string(status.message())));

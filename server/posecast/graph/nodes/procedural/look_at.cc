@@ -43,12 +43,17 @@ class LookAt final : public Procedural {
       const NodeCompiler part = compiler.Part("chain", i);
       const std::optional<int> joint = part.FindJoint("joint", link.joint());
       if (!joint) return false;
+      const double share = link.has_weight() ? part.CheckedSeconds("weight", link.weight()) : 1;
+      // On a body without a neck, that name stands for the head too.
+      if (i > 0 && chain_.back().joint == *joint && link.joint() != message.chain(i - 1).joint()) {
+        chain_.back().share += share;
+        continue;
+      }
       if (i > 0 && !compiler.rig().skeleton().IsAbove(chain_.back().joint, *joint)) {
         part.Error(part["joint"],
                    fmt::format("joint {} is not below {}", Quoted(link.joint()), Quoted(message.chain(i - 1).joint())));
       }
-      chain_.push_back(
-          {static_cast<uint16_t>(*joint), link.has_weight() ? part.CheckedSeconds("weight", link.weight()) : 1});
+      chain_.push_back({static_cast<uint16_t>(*joint), share});
     }
     double left = 0;
     for (Link& link : std::views::reverse(chain_)) {

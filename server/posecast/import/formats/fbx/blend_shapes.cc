@@ -4,7 +4,9 @@
 
 #include <glm/gtc/type_ptr.hpp>
 
+#include "posecast/diagnostics/names.h"
 #include "posecast/import/formats/morph_building.h"
+#include "posecast/import/text.h"
 #include "posecast/rig/references.h"
 
 namespace posecast::fbx {
@@ -34,10 +36,10 @@ MorphTrack TrackOf(const std::shared_ptr<const Take>& take, const std::vector<Ta
           }};
 }
 
-std::vector<MorphShape::Offset> OffsetsOf(const Object& shape) {
-  const std::vector<int64_t> points = (*shape.record)["Indexes"].Integers().value_or(std::vector<int64_t>());
-  const std::vector<double> positions = (*shape.record)["Vertices"].Numbers().value_or(std::vector<double>());
-  const std::vector<double> normals = (*shape.record)["Normals"].Numbers().value_or(std::vector<double>());
+std::vector<MorphShape::Offset> OffsetsOf(const Record& shape) {
+  const std::vector<int64_t> points = shape["Indexes"].Integers().value_or(std::vector<int64_t>());
+  const std::vector<double> positions = shape["Vertices"].Numbers().value_or(std::vector<double>());
+  const std::vector<double> normals = shape["Normals"].Numbers().value_or(std::vector<double>());
   std::vector<MorphShape::Offset> offsets;
   for (size_t i = 0; i < points.size() && positions.size() == 3 * points.size(); ++i) {
     const glm::vec3 position = glm::make_vec3(&positions[3 * i]);
@@ -56,6 +58,10 @@ ChannelIndices ReadBlendChannels(const Scene& scene, const Hierarchy& hierarchy,
   for (const Object* node : scene.All("Model")) {
     const Object* geometry = node->Child("Geometry");
     if (geometry == nullptr || geometry->type != "Mesh") continue;
+    if (!OffsetsOf((*geometry->record)["Shape"]).empty())
+      model.warnings.push_back(fmt::format(
+          "the blend shapes of {} are in the form of FBX 2011, and are left out; export as FBX 2012 or later",
+          Quoted(AsUtf8(node->name))));
     for (const auto& [channel, name] : ChannelsOf(*geometry)) {
       const double percent = channel->Number("DeformPercent", (*channel->record)["DeformPercent"].Number());
       const double rest = std::abs(percent) <= kMaxDistance ? percent / 100 : 0;
@@ -87,7 +93,8 @@ std::vector<MorphShape> ReadBlendShapes(const Object& geometry, const ChannelInd
     }
     for (float start = 0; const auto& [peak, shape] : by_peak) {
       if (start > 0) all.back().end = peak;
-      all.push_back({static_cast<uint32_t>(indices.at(channel)), OffsetsOf(*shape), std::exchange(start, peak), peak});
+      all.push_back(
+          {static_cast<uint32_t>(indices.at(channel)), OffsetsOf(*shape->record), std::exchange(start, peak), peak});
     }
   }
   return all;

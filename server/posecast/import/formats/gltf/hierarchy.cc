@@ -212,10 +212,12 @@ void ListOtherNodes(const Document& document, std::span<const NodeInfo> infos, s
     Hierarchy::Node& node = hierarchy.nodes[index];
     const int next = hierarchy.skeleton.size() + static_cast<int>(hierarchy.other_nodes.size());
     if (node.own_index != kNoJoint || node.is_left_out || infos[index].above_joint || next >= kMaxJoints) continue;
-    const Hierarchy::Node above = infos[index].parent == kNoNode ? Hierarchy::Node() : hierarchy.nodes[infos[index].parent];
+    const Hierarchy::Node above =
+        infos[index].parent == kNoNode ? Hierarchy::Node() : hierarchy.nodes[infos[index].parent];
     node.own_index = next;
     hierarchy.other_nodes.push_back({AsUtf8(document.nodes[index].name),
-                                     above.own_index != kNoJoint ? above.own_index : above.joint, infos[index].rest, true});
+                                     above.own_index != kNoJoint ? above.own_index : above.joint, infos[index].rest,
+                                     true});
   }
 }
 

@@ -14,11 +14,11 @@ namespace posecast::gltf {
 struct Hierarchy {
   // Says where one of the file's nodes is, relative to the skeleton.
   struct Node {
-    int joint = kNoJoint;          // The node's own joint, or else the nearest joint above it.
-    glm::mat4 offset{1.0f};        // The transform from the node's space to that joint's.
-    int own_index = kNoJoint;      // The index of the node's own joint, or of its entry in `other_nodes`, if it has either.
-    bool in_scene = false;         // Whether it is in the scene that is read.
-    bool is_left_out = false;      // Whether it belongs only to other scenes.
+    int joint = kNoJoint;      // The node's own joint, or else the nearest joint above it.
+    glm::mat4 offset{1.0f};    // The transform from the node's space to that joint's.
+    int own_index = kNoJoint;  // The index of the node's own joint, or of its entry in `other_nodes`, if it has either.
+    bool in_scene = false;     // Whether it is in the scene that is read.
+    bool is_left_out = false;  // Whether it belongs only to other scenes.
     bool is_switched_off = false;  // Whether KHR_node_visibility hides its mesh.
   };
 

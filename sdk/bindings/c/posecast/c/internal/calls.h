@@ -72,7 +72,7 @@ absl::StatusOr<std::vector<Sized>> ReadSizedArray(const Sized* first, size_t cou
 // Returns a C list that points into a contiguous container.
 template <typename Items>
 posecast_list ListOf(const Items& items) {
-  return {items.data(), items.size(), sizeof(*items.data())};
+  return {static_cast<const void*>(items.data()), items.size(), sizeof(*items.data())};
 }
 
 }  // namespace posecast::c

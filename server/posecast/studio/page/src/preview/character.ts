@@ -165,7 +165,8 @@ export class PosedCharacter extends three.Group {
       const mesh = this.meshes[i];
       if (!mesh) return;
       mesh.material.visible = !hiddenParts.includes(name);
-      if (shapes.length > 0) mesh.morphTargetInfluences = shapes.map((each) => influenceOf(each, weights[each.morph] ?? 0));
+      if (shapes.length > 0)
+        mesh.morphTargetInfluences = shapes.map((each) => influenceOf(each, weights[each.morph] ?? 0));
     });
   }
 
