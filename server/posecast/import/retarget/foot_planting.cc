@@ -21,7 +21,8 @@ constexpr double kStrideSpeed = 5;       // The speed of a foot in the middle of
 // The seconds within which a foot that is in the air, and one that is planted, drift to where their legs put them.
 constexpr double kAirSeconds = 0.04;
 constexpr double kPlantedSeconds = 30;
-constexpr double kHipSeconds = 0.04;  // The seconds over which a shift of the hips is smoothed.
+constexpr double kHipSeconds = 0.04;   // The seconds over which a shift of the hips is smoothed.
+constexpr double kTiltSeconds = 0.04;  // The same for the flattening of a foot.
 
 class FootPlanter {
  public:
@@ -32,7 +33,7 @@ class FootPlanter {
   void Run() {
     ground_velocity_ = GroundVelocity();
     for (size_t leg = 0; leg < body_.legs.size(); ++leg) {
-      for (size_t key = 0; key < poses_.size(); ++key) LimitTilt(leg, key);
+      LimitTilt(leg);
       goals_.push_back(AnkleGoals(leg));
     }
     const std::vector<glm::dvec3> shifts = HipShifts();
@@ -103,35 +104,49 @@ class FootPlanter {
     return lift;
   }
 
-  // A foot that is large for its leg raises its ankle too far as it rolls onto its heel or its toes, which would buckle
-  // the knee. Such a foot is tilted less, until its ankle is about as high as the source's.
-  void LimitTilt(size_t leg, size_t key) {
+  // Turns the foot and the toes of `leg` by `share` of the way to level.
+  void Flatten(const Leg& leg, double share, RigidPose& pose) const {
+    for (const int joint : {leg.limb.end, leg.toes}) {
+      if (joint == kNoJoint) continue;
+      glm::dquat& turn = pose[joint].turn;
+      const glm::dvec3 up = turn * glm::conjugate(body_.t_pose[joint]) * kUpwards;
+      turn = PortableSlerp(kNoTurn, RotationBetween(up, kUpwards), share * glm::smoothstep(-0.5, 0.2, up.y)) * turn;
+    }
+  }
+
+  // Returns how far to flatten the foot at `key`, for its ankle to be about as high as the source's.
+  double FlatteningAt(size_t leg, size_t key) {
     constexpr double kMostFlattening = 0.7;
     constexpr double kSlack = 0.015;  // In leg lengths.
     RigidPose& pose = poses_[key];
     const Leg& own = body_.legs[leg];
-    const int foot = own.limb.end;
-    const double highest =
-        std::max(sources_[leg][key].ankle.y + kSlack * body_.leg_length + own.ankle_height, pose[foot].position.y);
-    if (pose[foot].position.y + LiftOf(leg, key) <= highest) return;
+    const glm::dvec3 ankle = pose[own.limb.end].position;
+    const double highest = std::max(sources_[leg][key].ankle.y + kSlack * body_.leg_length + own.ankle_height, ankle.y);
+    if (ankle.y + LiftOf(leg, key) <= highest) return 0;
 
-    const std::array<std::pair<int, glm::dquat>, 2> tilted = {
-        {{foot, pose[foot].turn}, {own.toes, own.toes == kNoJoint ? kNoTurn : pose[own.toes].turn}}};
-    const auto flatten = [&](double share) {
-      for (const auto& [joint, turn] : tilted) {
-        if (joint == kNoJoint) continue;
-        const glm::dvec3 up = turn * glm::conjugate(body_.t_pose[joint]) * kUpwards;
-        pose[joint].turn =
-            PortableSlerp(kNoTurn, RotationBetween(up, kUpwards), share * glm::smoothstep(-0.5, 0.2, up.y)) * turn;
-      }
-    };
+    const RigidPose tilted = pose;
     // The foot of a leg that lies on the ground is meant to be on its side.
-    const double uprightness = DirectionOf(pose[own.limb.upper.front()].position - pose[foot].position).y;
+    const double uprightness = DirectionOf(pose[own.limb.upper.front()].position - ankle).y;
     double least = 0;
     double most = kMostFlattening * glm::smoothstep(0.2, 0.6, uprightness);
     for (int pass = 0; pass < 12; ++pass) {
-      flatten((least + most) / 2);
-      (pose[foot].position.y + LiftOf(leg, key) <= highest ? most : least) = (least + most) / 2;
+      Flatten(own, (least + most) / 2, pose);
+      (ankle.y + LiftOf(leg, key) <= highest ? most : least) = (least + most) / 2;
+      pose = tilted;
+    }
+    return most;
+  }
+
+  // A foot that is large for its leg raises its ankle too far as it rolls onto its heel or its toes, which would buckle
+  // the knee. Such a foot is tilted less. On tiptoe the amount that is needed can jump, so it is smoothed.
+  void LimitTilt(size_t leg) {
+    std::vector<KeyWish> wishes;
+    wishes.reserve(poses_.size());
+    for (size_t key = 0; key < poses_.size(); ++key)
+      wishes.push_back({.value = {FlatteningAt(leg, key), 0, 0}, .weight = 1, .stiffness = kTiltSeconds});
+    const std::vector<glm::dvec3> shares = Smooth(times_, wishes, is_loop_);
+    for (size_t key = 0; key < poses_.size(); ++key) {
+      if (shares[key].x > 0) Flatten(body_.legs[leg], shares[key].x, poses_[key]);
     }
   }
 
@@ -157,8 +172,11 @@ class FootPlanter {
     const FootPlace own_to = FootPlace::Of(body_.legs[leg], poses_[key + 1], 1);
     const double ankle_slip = SlipOf(leg, key, &FootPlace::ankle);
     const double ball_slip = SlipOf(leg, key, &FootPlace::ball);
-    // Where the two are nearly alike, it is the ankle.
-    const double on_ball = glm::smoothstep(0.45, 0.65, ankle_slip / (ankle_slip + ball_slip + 0.05 * body_.leg_length));
+    // Where the two are nearly alike, it is the ankle, unless the foot stands still on tiptoe.
+    const double on_tiptoe = glm::smoothstep(0.0, kPlantedHeight, (from.ankle.y - from.ball.y) / body_.leg_length) *
+                             (1 - glm::smoothstep(0.7 * kCreepSpeed, kCreepSpeed, ball_slip / body_.leg_length));
+    const double on_ball = std::max(
+        glm::smoothstep(0.45, 0.65, ankle_slip / (ankle_slip + ball_slip + 0.05 * body_.leg_length)), on_tiptoe);
     const glm::dvec3 step = glm::mix((to.ankle - from.ankle) - (own_to.ankle - own_from.ankle),
                                      (to.ball - from.ball) - (own_to.ball - own_from.ball), on_ball);
 

@@ -48,9 +48,9 @@ std::vector<ModelClip> AdaptClips(Model other, const std::filesystem::path& file
   // A capture of a face also turns a head and eyes, which are too few joints to be retargeted.
   const auto has_face = [&](const ModelClip& clip) { return AnimatesMorphs(clip, model); };
   if (std::ranges::any_of(other.clips, has_face) && !adapter.CanAdapt(other, file)) {
-    std::erase_if(other.clips, std::not_fn(has_face));
     if (!std::ranges::all_of(other.clips, &std::vector<int>::empty, &ModelClip::joints))
       warnings.emplace_back("only its morph targets are played; list joints in the rig's 'retarget' to play those too");
+    std::erase_if(other.clips, std::not_fn(has_face));
     for (ModelClip& clip : other.clips) clip.joints.clear();
   }
   std::vector<ModelClip> faces;
