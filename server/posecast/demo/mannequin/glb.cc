@@ -90,6 +90,9 @@ void AddMesh(tinygltf::Model& model, const Mesh& mesh) {
   model.meshes.emplace_back().name = "mannequin";
   if (std::ranges::any_of(mesh.vertices, [](const Vertex& vertex) { return vertex.blink != glm::vec3(0); })) {
     using tinygltf::Value;
+    // Godot logs an error for a mesh that has morph targets and no texture coordinates.
+    add_attribute("TEXCOORD_0", std::vector(mesh.vertices.size(), glm::vec2(0)), TINYGLTF_TYPE_VEC2,
+                  TINYGLTF_COMPONENT_TYPE_FLOAT);
     primitive.targets = {{{"POSITION", AddPositions(model, mesh, &Vertex::blink)}}};
     model.meshes.back().extras =
         Value(Value::Object{{"targetNames", Value(Value::Array{Value(std::string("blink"))})}});
