@@ -129,7 +129,8 @@ std::optional<RigDraft> RigImporter::ReadDraft(const std::filesystem::path& path
   } else if (base && base->model.skeleton.size() > 0) {
     rig.model = std::move(base->model);
     FitToScale(rig.message, base->message);
-    InheritSettings(*std::exchange(base, std::nullopt), rig);
+    InheritSettings(*base, rig);
+    base.reset();
   } else {
     if (base) InheritSettings(*base, rig);
     std::optional<Model> model = ModelWithoutJoints(rig.message, rig.source, diagnostics);

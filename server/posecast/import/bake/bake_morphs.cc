@@ -106,6 +106,7 @@ std::optional<MorphKeys> BakeMorphs(const Skeleton& skeleton, const ModelClip& c
   }
   if (by_name.empty()) return MorphKeys();
   std::vector<const MorphTrack*> tracks;
+  tracks.reserve(by_name.size());
   for (const auto& [name, track] : by_name) tracks.push_back(track);
   return MorphBaker(std::move(tracks), clip.duration, closing_seconds, most_weights).Run();
 }

@@ -125,6 +125,7 @@ BodyPairing PairCreatures(const Skeleton& target, const Model& source, std::span
   if (!source.is_motion_capture || clips.empty()) return pairing;
   for (Leg& leg : pairing.source.legs) {
     std::vector<double> heights;
+    heights.reserve(clips.size());
     for (const RigidPose& pose : clips) heights.push_back(pose[leg.limb.end].position.y);
     leg.ankle_height = leg.ball_height = Percentile(std::move(heights), 0.1);
   }

@@ -47,6 +47,7 @@ std::vector<RigidJoint> RootPath::Finish(std::span<const float> times) const {
     return path;
   // Both ends are pinned, so that the whole travel and turn are the source's.
   std::vector<KeyWish> wishes;
+  wishes.reserve(hips_.size());
   for (const glm::dvec3& hips : hips_) wishes.push_back({.value = hips, .stiffness = kSwaySeconds});
   wishes.front().weight = wishes.back().weight = 1e12;
   const std::vector<glm::dvec3> smoothed = Smooth(times, wishes, false);
