@@ -145,7 +145,7 @@ TEST_F(Extended, TheDemosDwarfHasAllTheMannequinsClipsAndDrawsItsSword) {
   // The dwarf's head is 1.45 times as large, on a shorter neck.
   const auto hat = std::ranges::find(rig->info.sockets, "hat", &Socket::name);
   EXPECT_NEAR(hat->offset.translation.y, 0.2 * 1.45, 0.005);
-  // The sword is stowed by scaling it down.
+  // The mannequin's clips hide its sword by scaling it to 0.01, so that scale must be retargeted too.
   EXPECT_NEAR(glm::length(Matrix("sword", 0.4, "SwordSwing")[1]), 1, 0.01);
   EXPECT_NEAR(glm::length(Matrix("sword", 0.4, "Walk")[1]), 0.01, 0.001);
 }

@@ -1,4 +1,6 @@
 // Clips of one skeleton on another: which joints are matched, and how the result moves.
+#include <numbers>
+
 #include <absl/strings/str_join.h>
 #include <fmt/core.h>
 
@@ -141,6 +143,16 @@ TEST_F(Retargeted, PlantedFeetStayStillAndTheStrideScalesWithTheLegs) {
     }
     EXPECT_NEAR(glm::distance(Place("thigh_l", 0.7), Place("shin_l", 0.7)), 0.42 * legs, 1e-3);
   }
+}
+
+TEST_F(Retargeted, ALongFootThatTwistsOnTheGroundSweepsNoFurtherThanTheSources) {
+  FigureWriter clown = PersonOfBuild(0.9f, 1);
+  clown["toe_l"].offset.z = clown["toe_r"].offset.z = 0.3f;
+  ASSERT_EQ(Load(clown, {{"foot_l", {}, [](double u) { return Turn(15 * std::sin(std::numbers::pi * u), kY); }}}), "");
+  // The source's toes are 0.14 m from its ankle, and the clown's legs are 0.9 times as long.
+  const double allowed = 0.9 * 0.14 * glm::radians(15.0) + 0.01;
+  EXPECT_LT(glm::distance(Place("toe_l", 0.5), Place("toe_l", 0)), allowed);
+  EXPECT_LT(glm::distance(Place("foot_l", 0.5), Place("foot_l", 0)), 0.01);
 }
 
 TEST_F(Retargeted, ExtraSpineAndTwistJointsShareTheMotion) {

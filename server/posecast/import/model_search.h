@@ -10,7 +10,7 @@
 
 namespace posecast {
 
-// Whether a name matches a pattern with `*` and `?`, in any letter case.
+// Returns whether `name` matches `pattern`, in any letter case. `*` stands for any characters, and `?` for one.
 bool MatchesWildcards(std::string_view name, std::string_view pattern);
 
 // Returns the model files that match the glob `pattern`, sorted. The pattern is relative to the folder of `from_file`.

@@ -27,8 +27,8 @@ struct GraphSource {
   std::string rig_name;
 };
 
-// Finds the graphs that other graphs name as their children, and the rigs that their variations name. `path` is as the
-// parent wrote it.
+// Finds the graphs that other graphs name as their children, and the rigs that their variations name. Each `path` is
+// the text in the graph's file, and so is relative to that file.
 class GraphFinder {
  public:
   virtual ~GraphFinder() = default;

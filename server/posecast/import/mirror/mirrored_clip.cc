@@ -138,8 +138,8 @@ class PoseMirror {
     return most > 0 ? sum / most : 1;
   }
 
-  // A symmetric rest pose is its own mirror image, which gives the reflection. A skeleton that rests in some other pose
-  // still has axes that match by quarter turns, so the nearest such match that fits the bones is taken.
+  // Returns the rotation that relates the joint's axes to the mirror image of its twin's. In a symmetric rest pose, the
+  // two rest rotations give it. Otherwise it is the nearest combination of quarter turns that fits the joints' bones.
   glm::dquat FindReflection(int joint) const {
     const int twin = twins_[joint];
     if (twin == kNoJoint) return kNoTurn;

@@ -34,6 +34,7 @@ class FootPlanter {
     ground_velocity_ = GroundVelocity();
     for (size_t leg = 0; leg < body_.legs.size(); ++leg) {
       LimitTilt(leg);
+      LimitTwist(leg);
       goals_.push_back(AnkleGoals(leg));
     }
     const std::vector<glm::dvec3> shifts = HipShifts();
@@ -172,11 +173,12 @@ class FootPlanter {
     const FootPlace own_to = FootPlace::Of(body_.legs[leg], poses_[key + 1], 1);
     const double ankle_slip = SlipOf(leg, key, &FootPlace::ankle);
     const double ball_slip = SlipOf(leg, key, &FootPlace::ball);
-    // Where the two are nearly alike, it is the ankle, unless the foot stands still on tiptoe.
-    const double on_tiptoe = glm::smoothstep(0.0, kPlantedHeight, (from.ankle.y - from.ball.y) / body_.leg_length) *
-                             (1 - glm::smoothstep(0.7 * kCreepSpeed, kCreepSpeed, ball_slip / body_.leg_length));
+    // The pivot is the ball whenever that rests on the ground. Otherwise, where the two move alike, it is the ankle.
+    const double rests_on_ball =
+        glm::smoothstep(-kPlantedHeight, 0.0, (from.ankle.y - from.ball.y) / body_.leg_length) *
+        (1 - glm::smoothstep(0.7 * kCreepSpeed, kCreepSpeed, ball_slip / body_.leg_length));
     const double on_ball = std::max(
-        glm::smoothstep(0.45, 0.65, ankle_slip / (ankle_slip + ball_slip + 0.05 * body_.leg_length)), on_tiptoe);
+        glm::smoothstep(0.45, 0.65, ankle_slip / (ankle_slip + ball_slip + 0.05 * body_.leg_length)), rests_on_ball);
     const glm::dvec3 step = glm::mix((to.ankle - from.ankle) - (own_to.ankle - own_from.ankle),
                                      (to.ball - from.ball) - (own_to.ball - own_from.ball), on_ball);
 
@@ -186,6 +188,34 @@ class FootPlanter {
     const double freedom =
         std::clamp(std::max(lift, (speed - kCreepSpeed) / kStrideSpeed), kAirSeconds / kPlantedSeconds, 1.0);
     return {.step = Across(kUpwards, step), .stiffness = kAirSeconds / freedom};
+  }
+
+  // A foot that twists on the ground sweeps its toes the further, the longer it is. So a foot that is longer than the
+  // source's twists less while it is planted, and makes up the difference in the air.
+  void LimitTwist(size_t leg) {
+    constexpr double kWidestCorrection = glm::radians(25.0);
+    const Leg& own = body_.legs[leg];
+    const auto span_of = [](const FootPlace& foot) { return Across(kUpwards, foot.ball - foot.ankle); };
+    std::vector<KeyWish> wishes(times_.size());
+    for (size_t key = 0; key + 1 < times_.size(); ++key) {
+      const glm::dvec3 from = span_of(FootPlace::Of(own, poses_[key], 1));
+      const glm::dvec3 to = span_of(FootPlace::Of(own, poses_[key + 1], 1));
+      const double length = glm::length(from);
+      wishes[key].stiffness = WishFor(leg, key).stiffness;
+      // A foot that points straight down has no heading.
+      if (length <= 0.3 * glm::length(own.ball)) continue;
+      const double excess = std::max(1 - glm::length(span_of(sources_[leg][key])) / length, 0.0);
+      wishes[key].step.x = -excess * portable::Atan2(glm::cross(from, to).y, glm::dot(from, to));
+    }
+    const std::vector<glm::dvec3> corrections = Smooth(times_, wishes, is_loop_);
+    for (size_t key = 0; key < times_.size(); ++key) {
+      const double half = std::clamp(corrections[key].x, -kWidestCorrection, kWidestCorrection) / 2;
+      // For such small angles, the half angle can stand for its own tangent.
+      const glm::dquat turn = glm::normalize(glm::dquat(1, half * kUpwards));
+      for (const int joint : {own.limb.end, own.toes}) {
+        if (joint != kNoJoint) poses_[key][joint].turn = turn * poses_[key][joint].turn;
+      }
+    }
   }
 
   // Returns where the ankle of `leg` should be at each key.
