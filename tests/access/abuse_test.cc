@@ -335,6 +335,8 @@ TEST_P(StreamAbuse, NoClientHoldsUpAServerThatStops) {
   EXPECT_THAT(server->Stop(), IsOk());
   // Waiting for any of these clients would take the 10 s of a deadline.
   EXPECT_LT(std::chrono::steady_clock::now() - began, std::chrono::seconds(8));
+  // Over UDP, the refusal of this message overtakes the server's last words, which must still be read.
+  if (transport() == StreamTransport::kUdp) deaf->Write({"\x10\0", 2});
   EXPECT_THAT(deaf->Finish(), Fails(kUnavailable, "shutting down"));
   EXPECT_THAT(silent->Finish(), Not(IsOk()));
   EXPECT_TRUE(Eventually([&] { return connected.IsClosed() && !honest.statistics().is_connected; }));

@@ -88,8 +88,11 @@ class UdpLink final : public internal::AsioLink {
   void ReadNext() {
     socket_.async_receive(asio::buffer(incoming_), [this, turn = untried_.size()](error_code error, size_t size) {
       if (turn != untried_.size() || !dtls_) return;
-      if (error == asio::error::connection_refused) return TryNextAddress(error.message());
-      dtls_->Receive({incoming_.data(), size}, [this](std::string_view plain) { Deliver(std::string(plain)); });
+      if (error == asio::error::connection_refused) {
+        ReadWhatHasArrived();
+        return TryNextAddress(error.message());
+      }
+      Decrypt(size);
       if (!dtls_->status().ok()) return TryNextAddress(std::string(dtls_->status().message()));
       if (!has_opened_ && dtls_->is_open()) {
         has_opened_ = true;
@@ -97,6 +100,19 @@ class UdpLink final : public internal::AsioLink {
       }
       ReadNext();
     });
+  }
+
+  // The system reports a refusal ahead of the datagrams that came before it, and those may say why the server has gone.
+  void ReadWhatHasArrived() {
+    for (error_code error; !error || error == asio::error::connection_refused;) {
+      const size_t size = socket_.receive(asio::buffer(incoming_), 0, error);
+      if (!error) Decrypt(size);
+    }
+  }
+
+  // Delivers the contents of the datagram of `size` bytes in `incoming_`.
+  void Decrypt(size_t size) {
+    dtls_->Receive({incoming_.data(), size}, [this](std::string_view plain) { Deliver(std::string(plain)); });
   }
 
   const std::function<absl::StatusOr<internal::SslPointer>()> make_ssl_;
