@@ -5,7 +5,7 @@ posecast_target(duel PROGRAM FILES duel.cc PRIVATE posecast::client)
 posecast_target(in_process PROGRAM FILES in_process.cc PRIVATE posecast::world)
 posecast_target(predicting_client PROGRAM FILES predicting_client.cc PRIVATE posecast::client posecast::prediction)
 
-# The duels in Godot and in the browser play these files, beside a copy of the demo's model.
+# The three duels play these files, beside a copy of the demo's model.
 set(duel_folder ${PROJECT_BINARY_DIR}/samples/duel_assets)
 file(MAKE_DIRECTORY ${duel_folder})
 foreach(file duelist.rig.json duelist.graph.json)
@@ -14,6 +14,7 @@ endforeach()
 add_custom_target(duel_assets ALL
   COMMAND ${CMAKE_COMMAND} -E copy_if_different ${PROJECT_BINARY_DIR}/share/posecast/demo/mannequin.glb ${duel_folder})
 add_dependencies(duel_assets posecast_demo_files)
+add_dependencies(duel duel_assets)
 
 if(POSECAST_BUILD_BINDINGS)
   add_executable(c_client c/client.c)

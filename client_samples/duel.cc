@@ -1,94 +1,52 @@
-// A game server for a duel, with lag-compensated shots and melee, and two bots that play it from far away. Each bot is
-// a real client, and acts on what it sees. Watch with `viewer ADDRESS duel --hitboxes`.
+// A game server for a duel, with lag-compensated shots and melee, and two bots that play it from far away. It needs a
+// server of the folder duel_assets. Watch with `viewer ADDRESS duel --shots`.
 //
 //   duel [ADDRESS [SECONDS]]
 
 #include <array>
 #include <chrono>
 #include <cstdio>
-#include <deque>
 #include <iostream>
 #include <thread>
 
+#include "duel_bot.h"
 #include "posecast/client/control.h"
-#include "posecast/client/stream.h"
 #include "usage.h"
 
+namespace duel {
 namespace {
 
-using namespace posecast;  // NOLINT(google-build-using-namespace): a sample reads better without it.
-
-constexpr const char* kWorld = "duel";
-constexpr double kTickSeconds = 1.0 / 30;
-constexpr double kRingRadius = 4;
+constexpr double kRingRadius = 5;
+// The wall stands across the middle of the ring, along X.
+constexpr glm::dvec3 kWallHalfSize(1.6, 0.7, 0.15);
 // How long a beaten fighter stays on the ground.
 constexpr int kTicksDown = 90;
 
-// One tick of a player's input, which the player sends to the game server.
-struct Intent {
-  glm::dvec3 facing{0, 0, 1};
-  double forward = 0;  // The speed that the player asks for, in metres a second, as is `sideways`.
-  double sideways = 0;
-  bool swings = false;
-  std::optional<Ray> shot;
-  Moment seen;  // The moment at which the player's client was showing the enemy.
-};
+// Returns a filter by which the wall stops a weapon, and a fighter who is seen in the middle of a roll is not hurt.
+HitFilter RulesFor(CharacterId attacker) {
+  return {.ignore = {attacker}, .blocked_by_obstacles = true, .skip_windows = {"invulnerable"}};
+}
 
-// A simulated player on a connection with high latency. It alternates between strafing while it shoots, and closing in
-// with its sword.
-class Bot {
- public:
-  Bot(const std::string& address, CharacterId me, CharacterId enemy, double round_trip)
-      : stream_(Subscribe(address, {.world = kWorld, .playback = {.min_delay_seconds = round_trip / 2}}).value()),
-        me_(me),
-        enemy_(enemy),
-        on_the_way_(static_cast<size_t>(round_trip / 2 / kTickSeconds)) {}
-
-  // Decides this tick's intent and queues it. Returns the earlier intent that reaches the server on this tick.
-  Intent Play() {
-    on_the_way_.push_back(Decide(stream_.Advance(kTickSeconds)));
-    const Intent arrived = on_the_way_.front();
-    on_the_way_.pop_front();
-    return arrived;
-  }
-
- private:
-  // Returns the middle of the character's head, in world space.
-  static glm::dvec3 HeadOf(const Character& character) {
-    return character.transform() *
-           glm::dvec4(character.FindJoint("head").value_or(glm::mat4(1)) * glm::vec4(0, 0.1, 0, 1));
-  }
-
-  // Chooses the bot's input from the scene that its client is showing.
-  Intent Decide(const Scene& scene) {
-    const Character* me = scene.Find(me_);
-    const Character* enemy = scene.Find(enemy_);
-    if (me == nullptr || enemy == nullptr) return {};
-    const glm::dvec3 apart = enemy->placement().position - me->placement().position;
-    Intent intent{.facing = apart, .seen = enemy->moment()};
-    if ((++ticks_ + 120 * me_) % 240 < 120) {
-      intent.sideways = ticks_ % 120 < 60 ? 1.4 : -1.4;
-      if (ticks_ % 20 == 0) intent.shot = Ray{HeadOf(*me), HeadOf(*enemy) - HeadOf(*me)};
-    } else {
-      intent.swings = glm::length(apart) < 1.6;
-      intent.forward = intent.swings ? 0 : 3;
-    }
-    return intent;
-  }
-
-  Stream stream_;
-  CharacterId me_;
-  CharacterId enemy_;
-  std::deque<Intent> on_the_way_;  // The intents that are still crossing the simulated network.
-  uint64_t ticks_ = 0;
-};
+// Returns the nearest place to `position` that is inside the ring, and clear of the wall.
+glm::dvec3 Allowed(glm::dvec3 position) {
+  constexpr double kFighterRadius = 0.35;
+  if (glm::length(position) > kRingRadius) return position * kRingRadius / glm::length(position);
+  const glm::dvec3 depth = kWallHalfSize + kFighterRadius - glm::abs(position);
+  const int axis = depth.x < depth.z ? 0 : 2;
+  position[axis] += std::copysign(std::max(depth[axis], 0.0), position[axis]);
+  return position;
+}
 
 // The game server's state for one player.
 struct Fighter {
+  // In its other states, a fighter's move steers it.
+  bool is_free() const { return state == "stand" || state == "move"; }
+  bool is_down() const { return health <= 0 || state == "get_up"; }
+
   Placement placement;
+  std::string state = "stand";
   int health = 100;
-  int ticks_down = 0;  // The ticks left until a beaten fighter gets up, or 0 if it is standing.
-  bool is_swinging = false;
+  int ticks_down = 0;             // The ticks left until a beaten fighter gets up.
   std::vector<Command> commands;  // The commands to send with the next tick.
 };
 
@@ -97,14 +55,16 @@ class Game {
  public:
   explicit Game(const std::string& address) : control_(address) {
     control_.DeleteWorld(kWorld).IgnoreError();
-    if (const absl::Status status = control_.CreateWorld(kWorld, {.stepped = true}); !status.ok())
-      throw std::runtime_error(status.ToString());
+    const Obstacle wall{.name = "wall", .placement = {{0, kWallHalfSize.y, 0}}, .half_extents = kWallHalfSize};
+    absl::Status status = control_.CreateWorld(kWorld, {.stepped = true});
+    if (status.ok()) status = control_.SetObstacles(kWorld, {&wall, 1});
     TickInput input;
     for (uint64_t player = 0; player < fighters_.size(); ++player) {
-      fighters_[player].placement.position.x = player == 0 ? -2 : 2;
-      input.spawns.push_back({.graph = "mannequin", .placement = fighters_[player].placement, .game_id = player});
+      fighters_[player].placement.position.z = player == 0 ? -3 : 3;
+      input.spawns.push_back({.graph = "duelist", .placement = fighters_[player].placement, .game_id = player});
     }
-    tick_ = control_.Step(kWorld, input).value().report.tick;
+    if (status.ok()) status = control_.Step(kWorld, input).value().spawns.front().status();
+    if (!status.ok()) throw std::runtime_error(status.ToString());
   }
 
   // Returns the id of a player's character. Ids count from 1, in the order of spawning.
@@ -120,24 +80,28 @@ class Game {
     const TickReport report = control_.Step(kWorld, input).value().report;
     tick_ = report.tick;
     for (const StateChange& change : report.state_changes) {
-      if (change.machine == "main") fighters_[change.character - 1].is_swinging = change.to == "swing";
+      if (change.machine != "main") continue;
+      fighters_[change.character - 1].state = change.to;
+      if (change.to == "vault" || change.to == "chop" || change.to == "get_up")
+        Say(change.character - 1, "plays " + change.to);
     }
 
-    // Root motion has moved the fighters. Clamp them to the ring before any client or hit query sees their positions.
+    // Root motion has moved the fighters. Correct that before any client or hit query sees their positions.
     std::vector<Correction> corrections;
     for (const Movement& movement : report.movements) {
-      Placement& placement = fighters_[movement.game_id].placement;
-      placement = movement.placement;
-      if (glm::length(placement.position) <= kRingRadius) continue;
-      placement.position *= kRingRadius / glm::length(placement.position);
-      corrections.push_back({movement.character, {placement}});
+      Fighter& fighter = fighters_[movement.game_id];
+      fighter.placement = movement.placement;
+      const glm::dvec3 allowed = Allowed(movement.placement.position);
+      if (allowed == movement.placement.position || fighter.state == "vault" || fighter.is_down()) continue;
+      fighter.placement.position = allowed;
+      corrections.push_back({movement.character, {fighter.placement}});
     }
     const FinishResult finished = control_.FinishStep(kWorld, corrections).value();
-    for (const Strike& strike : finished.strikes) Wound("cut", strike.hit, 35);
+    for (const Strike& strike : finished.strikes) Wound("cut", strike.hit, 25);
   }
 
   void PrintScore() const {
-    std::printf("%d of %d shots hit. Without rewinding, %d would have hit the head.\n", hits_, shots_,
+    std::printf("%d of %d shots hit. Without rewinding, %d would have hit the same part.\n", hits_, shots_,
                 hits_without_rewind_);
   }
 
@@ -146,53 +110,73 @@ class Game {
   void Act(size_t player, const Intent& intent) {
     Fighter& fighter = fighters_[player];
     std::vector<Command>& commands = fighter.commands;
-    if (fighter.ticks_down > 0) {
-      if (--fighter.ticks_down == 0) commands.emplace_back(StopRagdoll{0.6});
-      return;
+    if (fighter.health <= 0 && --fighter.ticks_down == 0) {
+      commands.emplace_back(StopRagdoll{.duration = 0.3, .align = true});
+      fighter.health = 100;
     }
-    if (!fighter.is_swinging) {
-      Placement& placement = fighter.placement;
-      placement.rotation = glm::angleAxis(std::atan2(intent.facing.x, intent.facing.z), glm::dvec3(0, 1, 0));
-      placement.position += placement.rotation * glm::dvec3(intent.sideways, 0, intent.forward) * kTickSeconds;
-      commands.emplace_back(Place{placement});
-    }
+    if (fighter.is_down()) return;
+    if (fighter.is_free()) Steer(fighter, intent);
     commands.insert(commands.end(), {SetParameter{"forward", intent.forward}, SetParameter{"sideways", intent.sideways},
-                                     SetParameter{"swing", intent.swings}});
+                                     SetParameter{"swing", intent.swings}, SetParameter{"roll", intent.rolls}});
     if (intent.swings) {
       // It is up to the game to limit how far behind a player may claim to be.
       const double lag = std::clamp((static_cast<double>(tick_ + 1) - intent.seen.tick()) * kTickSeconds, 0.0, 0.4);
-      commands.emplace_back(
-          Wield{.name = "sword", .window = "blade", .from_socket = "hilt", .to_socket = "tip", .lag_seconds = lag});
+      commands.emplace_back(SetParameter{"foe", Target{Target::Space::kWorld, intent.foe}});
+      commands.emplace_back(Wield{.name = "sword",
+                                  .window = "blade",
+                                  .from_socket = "hilt",
+                                  .to_socket = "tip",
+                                  .lag_seconds = lag,
+                                  .filter = RulesFor(IdOf(player))});
     }
-    if (intent.shot) Shoot(player, *intent.shot, intent.seen);
+    if (intent.shot && fighter.is_free()) Shoot(player, *intent.shot, intent.seen);
+  }
+
+  // Turns a fighter to face its enemy. If it is then running at the wall, it vaults straight over that.
+  static void Steer(Fighter& fighter, const Intent& intent) {
+    const glm::dvec3 at = fighter.placement.position;
+    glm::dvec3 facing = intent.foe - at;
+    const double way = at.z < 0 ? 1 : -1;
+    if (intent.forward > 0 && intent.foe.z * way > 0 && std::abs(at.x) < kWallHalfSize.x && std::abs(at.z) < 1.4) {
+      facing = {0, 0, way};
+      fighter.commands.insert(
+          fighter.commands.end(),
+          {SetParameter{"ledge", Target{Target::Space::kWorld, {at.x, 2 * kWallHalfSize.y, 0}}},
+           SetParameter{"landing", Target{Target::Space::kWorld, {at.x, 0, 0.9 * way}}}, SetParameter{"vault", true}});
+    }
+    fighter.commands.emplace_back(Place{{at, glm::angleAxis(std::atan2(facing.x, facing.z), glm::dvec3(0, 1, 0))}});
   }
 
   // Tests a shot at the moment that the shooter saw. For the score's comparison, it also tests it in the present.
   void Shoot(size_t player, const Ray& ray, const Moment& seen) {
-    const std::array queries = {HitQuery{ray, seen, {.ignore = {IdOf(player)}}},
-                                HitQuery{ray, SecondsAgo{0}, {.ignore = {IdOf(player)}, .hitbox_groups = {"head"}}}};
-    const auto answers = control_.FindHits(kWorld, queries).value();
+    fighters_[player].commands.emplace_back(SetParameter{"shoot", true});
+    const HitQuery query{ray, seen, RulesFor(IdOf(player))};
+    const HitQuery in_the_present{ray, SecondsAgo{0}, query.filter};
+    const auto answers = control_.ExplainHits(kWorld, std::array{in_the_present, query}).value();
     ++shots_;
-    hits_without_rewind_ += answers[1].ok() && !answers[1]->empty() ? 1 : 0;
     // A moment that is older than the history is refused, and so misses.
-    if (!answers[0].ok() || answers[0]->empty()) return;
+    if (!answers[0].ok() || !answers[1].ok()) return;
+    if (answers[1]->hits.empty()) return Say(player, "misses: " + answers[1]->explanation.text);
+    const Hit& hit = answers[1]->hits.front();
     ++hits_;
-    Wound("shot", answers[0]->front(), answers[0]->front().group == "head" ? 15 : 5);
+    hits_without_rewind_ += !answers[0]->hits.empty() && answers[0]->hits.front().hitbox == hit.hitbox ? 1 : 0;
+    Wound("shot", hit, hit.group == "head" ? 10 : 5);
   }
 
   // Takes health from the fighter that was hit, and knocks it down as a ragdoll when none is left.
-  void Wound(const char* how, const Hit& hit, int damage) {
+  void Wound(const std::string& how, const Hit& hit, int damage) {
     Fighter& victim = fighters_[hit.game_id];
-    if (victim.ticks_down > 0) return;
+    if (victim.is_down()) return;
     victim.health -= damage;
-    std::cout << "Tick " << tick_ << ": player " << hit.game_id << " is " << how << " in the " << hit.hitbox
-              << (victim.health > 0 ? "" : ", and goes down") << '\n'
-              << std::flush;
+    Say(hit.game_id, "is " + how + " in the " + hit.hitbox + (victim.health > 0 ? "" : ", and goes down"));
     victim.commands.emplace_back(SetParameter{"hit", true});
     if (victim.health > 0) return;
-    victim.commands.emplace_back(StartRagdoll{-60.0 * hit.normal, hit.point});
+    victim.commands.emplace_back(StartRagdoll{-100.0 * hit.normal, hit.point});
     victim.ticks_down = kTicksDown;
-    victim.health = 100;
+  }
+
+  void Say(size_t player, const std::string& text) const {
+    std::cout << "Tick " << tick_ << ": player " << player << ' ' << text << '\n' << std::flush;
   }
 
   ControlClient control_;
@@ -204,18 +188,19 @@ class Game {
 };
 
 }  // namespace
+}  // namespace duel
 
 int main(int argc, char** argv) {
   ExitWithUsageOnFlag(argc, argv, "duel [ADDRESS [SECONDS]]");
   try {
     const std::string address = argc > 1 ? argv[1] : "127.0.0.1:7420";
     const double seconds = argc > 2 ? std::stod(argv[2]) : 60;
-    Game game(address);
-    Bot near(address, Game::IdOf(0), Game::IdOf(1), /*round_trip=*/0.1);
-    Bot far(address, Game::IdOf(1), Game::IdOf(0), /*round_trip=*/0.25);
+    duel::Game game(address);
+    duel::Bot near(address, duel::Game::IdOf(0), duel::Game::IdOf(1), /*round_trip=*/0.1);
+    duel::Bot far(address, duel::Game::IdOf(1), duel::Game::IdOf(0), /*round_trip=*/0.25);
     const auto start = std::chrono::steady_clock::now();
-    for (int tick = 0; tick * kTickSeconds < seconds; ++tick) {
-      std::this_thread::sleep_until(start + std::chrono::duration<double>(tick * kTickSeconds));
+    for (int tick = 0; tick * duel::kTickSeconds < seconds; ++tick) {
+      std::this_thread::sleep_until(start + std::chrono::duration<double>(tick * duel::kTickSeconds));
       game.Tick({near.Play(), far.Play()});
     }
     game.PrintScore();

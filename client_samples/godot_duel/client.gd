@@ -11,8 +11,7 @@ var enemy: Duelist
 
 var _cursor := Vector2.INF
 var _press: int = Intent.Press.NOTHING
-var _roll_seconds := 0.0
-var _sent := Intent.new(NAN)
+var _sent: Intent
 
 @onready var _duel: Duel = get_parent()
 @onready var _connection: PosecastConnection = $Connection
@@ -20,6 +19,8 @@ var _sent := Intent.new(NAN)
 
 
 func _ready() -> void:
+	$Wall.position = Wall.CENTRE
+	$Wall.scale = Wall.SIZE
 	_duel.message_received.connect(_connection.receive)
 	_connection.message_ready.connect(_duel.send_message.rpc)
 	multiplayer.connected_to_server.connect(_connection.open)
@@ -33,23 +34,25 @@ func _unhandled_input(event: InputEvent) -> void:
 			_press = press
 
 
-func _physics_process(delta: float) -> void:
+func _physics_process(_delta: float) -> void:
 	var press := _press
 	_press = Intent.Press.NOTHING
-	if not me:
+	if not me or not enemy or me.get_parameter("health", 100) <= 0:
+		_sent = null
 		return
 	var stick := Input.get_vector("left", "right", "up", "down")
 	# The duelist faces the cursor, but a roll goes the way that the stick pointed as it began.
-	_roll_seconds -= delta
-	var heading := _sent.heading if _roll_seconds > 0 else _aim()
-	if press == Intent.Press.ROLL and _roll_seconds <= 0:
-		_roll_seconds = 1.0
-		heading = atan2(stick.x, stick.y) if stick else heading
-
-	if press or stick != _sent.stick or not is_equal_approx(heading, _sent.heading):
-		_sent = Intent.new(heading, stick, press)
-		var tick := me.predict(_sent.to_commands())
-		_duel.send_intent.rpc(tick, heading, stick, press, _connection.get_moment())
+	var heading := atan2(stick.x, stick.y) if press == Intent.Press.ROLL and stick else _aim()
+	var intent := Intent.of(me.get_state(), me.position, heading, stick)
+	intent.press = press
+	intent.foe = enemy.position
+	if press or intent.vault or _differs_from_sent(intent):
+		_sent = intent
+		var tick := me.predict(intent.to_commands())
+		var seen := _connection.get_moment()
+		_duel.send_intent.rpc(
+			tick, heading, intent.turns, stick, press, intent.foe, intent.vault, seen
+		)
 
 
 func _process(delta: float) -> void:
@@ -70,6 +73,12 @@ func _on_spawned(character: Duelist) -> void:
 	else:
 		enemy = character
 		character.paint(Color(0.8, 0.25, 0.2))
+
+
+func _differs_from_sent(intent: Intent) -> bool:
+	if not _sent or intent.stick != _sent.stick or intent.turns != _sent.turns:
+		return true
+	return not is_equal_approx(intent.heading, _sent.heading)
 
 
 ## Returns the heading from the player's duelist to the cursor.

@@ -48,8 +48,24 @@ func send_message(message: PackedByteArray) -> void:
 
 
 @rpc("any_peer", "reliable")
-func send_intent(tick: int, heading: float, stick: Vector2, press: int, seen: Dictionary) -> void:
-	intent_received.emit(tick, Intent.new(heading, stick, press), seen)
+func send_intent(
+	tick: int,
+	heading: float,
+	turns: bool,
+	stick: Vector2,
+	press: int,
+	foe: Vector3,
+	vault: int,
+	seen: Dictionary
+) -> void:
+	var intent := Intent.new()
+	intent.heading = heading
+	intent.turns = turns
+	intent.stick = stick
+	intent.press = press
+	intent.foe = foe
+	intent.vault = vault
+	intent_received.emit(tick, intent, seen)
 
 
 ## Starts the game server on a free port, and returns that port.

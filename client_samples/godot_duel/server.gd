@@ -7,13 +7,15 @@ const RING_RADIUS := 6.5
 const SHOT_HEIGHT := 1.4
 ## A player cannot hit what it saw more than this many seconds ago.
 const MOST_LAG := 0.5
+## The wall stops both weapons, and neither hurts a duelist who was seen in the middle of a roll.
+const RULES := {blocked_by_obstacles = true, skip_windows = ["invulnerable"]}
 
 
 class Fighter:
 	var id: int
 	var transform: Transform3D
 	var health := 100.0
-	var is_invulnerable := false
+	var state := "stand"
 	## The time that the player saw when it last pressed a button. The bot sees the present.
 	var seen := {}
 
@@ -33,6 +35,9 @@ func _ready() -> void:
 	if _world.open() != OK:
 		get_tree().quit(1)
 		return
+	var wall := BoxShape3D.new()
+	wall.size = Wall.SIZE
+	_world.set_obstacle("wall", wall, Transform3D(Basis(), Wall.CENTRE))
 	_spawn(_player, Duel.PLAYER, Vector3(-3, 0, 0))
 	_spawn(_bot, Duel.BOT, Vector3(3, 0, 0))
 	_relay = _world.open_relay("player")
@@ -52,17 +57,20 @@ func _physics_process(delta: float) -> void:
 		return
 	var is_fighting := _has_begun and _bot.health > 0 and _player.health > 0
 	if _bot.health > 0:
-		var intent := _bot_mind.decide(delta, _bot.transform, _player.transform.origin, is_fighting)
+		var enemy := _player.transform.origin
+		var intent := _bot_mind.decide(delta, _bot.transform, _bot.state, enemy, is_fighting)
 		_world.send(_bot.id, intent.to_commands())
 
-	# The graph moves the fighters, and the game keeps them in the ring before anyone sees them.
+	# The graph moves the fighters, and the game keeps them in the ring and out of the wall before
+	# anyone sees them.
 	_world.begin_step()
 	var corrections: Dictionary[int, Transform3D] = {}
 	for movement in _world.get_movements():
 		var fighter := _fighter(movement.character)
 		fighter.transform = movement.transform
-		if fighter.transform.origin.length() > RING_RADIUS and fighter.health > 0:
-			fighter.transform.origin = fighter.transform.origin.limit_length(RING_RADIUS)
+		var allowed := Wall.clear_of(fighter.transform.origin.limit_length(RING_RADIUS))
+		if allowed != fighter.transform.origin and fighter.health > 0 and fighter.state != "vault":
+			fighter.transform.origin = allowed
 			corrections[fighter.id] = fighter.transform
 	_world.end_step(corrections)
 
@@ -84,7 +92,8 @@ func _spawn(fighter: Fighter, game_id: int, at: Vector3) -> void:
 
 
 func _wield(fighter: Fighter, lag: float) -> void:
-	_world.send(fighter.id, PosecastCommands.new().wield("sword", "blade", "hilt", "tip", lag))
+	var commands := PosecastCommands.new().wield("sword", "blade", "hilt", "tip", lag, RULES)
+	_world.send(fighter.id, commands)
 
 
 func _fighter(id: int) -> Fighter:
@@ -96,6 +105,9 @@ func _on_message_received(message: PackedByteArray) -> void:
 
 
 func _on_intent_received(tick: int, intent: Intent, seen: Dictionary) -> void:
+	# The client is ahead of the game server, so it may be a little nearer to the wall.
+	if not Wall.is_near(_player.transform.origin, 2.0):
+		intent.vault = 0
 	var commands := intent.to_commands() if _player.health > 0 else PosecastCommands.new()
 	_world.send_input(_player.id, commands, tick)
 	_has_begun = _has_begun or intent.stick or intent.press
@@ -107,9 +119,11 @@ func _on_intent_received(tick: int, intent: Intent, seen: Dictionary) -> void:
 		_wield(_player, clampf(lag, 0.0, MOST_LAG))
 
 
-func _on_window(event: PosecastEvent, is_open: bool) -> void:
-	if event.name == "invulnerable":
-		_fighter(event.character).is_invulnerable = is_open
+func _on_state_changed(character: int, machine: String, from: String, to: String) -> void:
+	if machine == "main":
+		_fighter(character).state = to
+	if from == "get_up":
+		_begin_round.call_deferred()
 
 
 # The graph says when a pistol fires, so no client can make it fire sooner or from elsewhere.
@@ -120,10 +134,12 @@ func _on_cue_fired(event: PosecastEvent) -> void:
 
 func _shoot(shooter: Fighter) -> void:
 	var origin := shooter.transform.origin + Vector3.UP * SHOT_HEIGHT
-	var options := shooter.seen.merged({ignore = [shooter.id], radius = 0.1})
-	var hit := _world.raycast(origin, shooter.transform.basis.z, options)
-	if hit:
-		_wound(hit, 10, "shot")
+	var options := shooter.seen.merged(RULES).merged({ignore = [shooter.id], radius = 0.1})
+	var answer := _world.explain_raycast(origin, shooter.transform.basis.z, options)
+	if answer.get("hits"):
+		_wound(answer.hits[0], 10, "shot")
+	elif answer:
+		print("A shot misses: ", answer.text)
 
 
 func _on_struck(hit: Dictionary) -> void:
@@ -132,7 +148,7 @@ func _on_struck(hit: Dictionary) -> void:
 
 func _wound(hit: Dictionary, damage: float, how: String) -> void:
 	var victim := _fighter(hit.character)
-	if victim.is_invulnerable or _player.health <= 0 or _bot.health <= 0:
+	if _player.health <= 0 or _bot.health <= 0:
 		return
 	print("The %s is %s in the %s." % ["bot" if victim == _bot else "player", how, hit.hitbox])
 	victim.health -= damage
@@ -140,12 +156,15 @@ func _wound(hit: Dictionary, damage: float, how: String) -> void:
 	if victim.health <= 0:
 		var away := (_player if victim == _bot else _bot).transform.basis.z
 		commands.set_float("forward", 0).set_float("sideways", 0).start_ragdoll(150 * away)
-		get_tree().create_timer(4).timeout.connect(_begin_round.bind(victim))
+		get_tree().create_timer(3).timeout.connect(_get_up.bind(victim))
 	_world.send(victim.id, commands)
 
 
-func _begin_round(loser: Fighter) -> void:
-	_world.send(loser.id, PosecastCommands.new().stop_ragdoll(0.6))
+func _get_up(loser: Fighter) -> void:
+	_world.send(loser.id, PosecastCommands.new().stop_ragdoll(0.3, true))
+
+
+func _begin_round() -> void:
 	for fighter: Fighter in [_player, _bot]:
 		fighter.health = 100
 		_world.send(fighter.id, PosecastCommands.new().set_float("health", 100))

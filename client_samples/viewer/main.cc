@@ -14,6 +14,7 @@
 #include "viewer/overlay.h"
 #include "viewer/panel.h"
 #include "viewer/renderer.h"
+#include "viewer/shots.h"
 #include "viewer/window.h"
 
 namespace viewer {
@@ -34,7 +35,8 @@ struct Arguments {
   std::string address;  // The server's address, or empty for the transport's usual one.
   posecast::StreamOptions stream{.world = "arena"};
   Settings settings;
-  float zoom = 1;          // The camera's starting distance is divided by this.
+  float zoom = 1;  // The camera's starting distance is divided by this.
+  bool shows_shots = false;
   std::string screenshot;  // The PNG file to save before exiting, or empty to keep running.
 };
 
@@ -76,6 +78,8 @@ void RunRenderLoop(posecast::Stream& stream, Window& window, const Arguments& ar
   Renderer renderer;
   Overlay overlay;
   Panel panel;
+  std::optional<Inspector> inspector;
+  if (arguments.shows_shots) inspector.emplace(arguments.address, arguments.stream.credentials, arguments.stream.world);
   Camera camera;
   bool is_aimed = false;
   double shown = 0;
@@ -93,6 +97,7 @@ void RunRenderLoop(posecast::Stream& stream, Window& window, const Arguments& ar
     renderer.Draw(scene, meshes, camera, settings, window.size());
     overlay.RecordEvents(scene, seconds);
     overlay.Draw(scene, meshes, camera, settings);
+    if (inspector) DrawShots(*inspector, scene.moment().tick(), camera);
     panel.Draw(stream, scene, seconds, settings);
 
     if (is_aimed || scene.characters().empty()) shown += seconds;
@@ -130,6 +135,7 @@ int Main(int argc, char** argv) {
   app.add_flag("--hitboxes", in.settings.hitboxes, "Draw hitboxes");
   app.add_flag("--tiers", in.settings.tiers, "Colour characters by their tier");
   app.add_flag("--events", in.settings.events, "Name events as they fire, and open windows");
+  app.add_flag("--shots", in.shows_shots, "Draw and explain hit queries and swings, and control a replay");
   app.add_option("--screenshot", in.screenshot, "Save a PNG after a few seconds, and end");
   posecast::Credentials& credentials = in.stream.credentials;
   app.add_option("--token", credentials.token, "From `posecast token`")->envname("POSECAST_TOKEN");
@@ -147,6 +153,7 @@ int Main(int argc, char** argv) {
     return app.exit(error) == 0 ? 0 : 2;
   }
 
+  if (in.shows_shots && transport == "websocket") throw std::runtime_error("--shots needs the server's gRPC port");
   Window window("Posecast: " + in.stream.world);
   in.stream.encoding = encodings.at(via);
   in.stream.transport = transports.at(transport).connector;

@@ -1,12 +1,16 @@
 // The rules of a duel. Posecast moves the fighters and finds the hits, and this decides what they cost.
 import { Bot } from "./bot.js";
 import { commandsFor, headingOf, MUZZLE_HEIGHT, TICK_RATE } from "./input.js";
+import { clearOfWall, isNearWall, WALL } from "./wall.js";
 
 const DAMAGE = { sword: 30, pistol: 10, head: 20 };
 const MOST_LAG_TICKS = 0.5 * TICK_RATE; // A player cannot hit what it saw longer ago than this.
 const MOST_LEAD_TICKS = 2 * TICK_RATE;
 const MOST_INPUTS_A_SECOND = 150;
-const TICKS_BETWEEN_ROUNDS = 4 * TICK_RATE;
+const TICKS_DOWN = 2.5 * TICK_RATE; // The loser of a round lies on the ground for this long, and then gets up.
+const TICKS_BETWEEN_ROUNDS = 5 * TICK_RATE;
+// The wall stops both weapons, and neither hurts a fighter who was seen in the middle of a roll.
+const RULES = { blockedByObstacles: true, skipWindows: ["invulnerable"] };
 
 const isWithin = (most) => (number) => typeof number === "number" && Math.abs(number) <= most;
 const isUnit = (...parts) => parts.every(isWithin(2)) && Math.abs(Math.hypot(...parts) - 1) < 1e-3;
@@ -14,13 +18,15 @@ const isTick = (tick) => Number.isSafeInteger(tick) && tick >= 0;
 
 /** Returns whether a message from the page, which may be anything, is an input that an honest page could send. */
 function isInput(message) {
-  const { tick, forward, sideways, facing, seen, shot } = message ?? {};
+  const { tick, forward, sideways, facing, seen, shot, foe, vault } = message ?? {};
   const { origin: from, direction: along } = shot ?? {};
   return (
     [tick, seen?.fromTick, seen?.toTick].every(isTick) &&
     isWithin(10)(seen.fraction) &&
     [forward, sideways].every(isWithin(1)) &&
-    isUnit(facing?.y, facing?.w) &&
+    (facing || shot ? isUnit(facing?.y, facing?.w) : true) &&
+    (!foe || [foe.x, foe.z].every(isWithin(1e6))) &&
+    (!vault || vault === 1 || vault === -1) &&
     (!shot || ([from?.x, from?.y, from?.z].every(isWithin(1e6)) && isUnit(along?.x, along?.y, along?.z)))
   );
 }
@@ -39,7 +45,7 @@ export class Duel {
   #bot;
   #score = [0, 0];
   #tick = 0;
-  #nextRoundAt;
+  #endedAt; // The tick on which the round was won, until the next one starts.
   #inputsLeft = MOST_INPUTS_A_SECOND;
 
   constructor(call, tell) {
@@ -49,6 +55,9 @@ export class Duel {
 
   async startRound() {
     await this.#call("Despawn", { characters: this.#fighters.map(({ id }) => id) });
+    await this.#call("SetObstacles", {
+      set: [{ name: "wall", placement: { position: WALL.centre }, halfExtents: WALL.halfExtents }],
+    });
     const placements = [
       { position: { x: -3, y: 0, z: 0 }, rotation: { y: Math.SQRT1_2, w: Math.SQRT1_2 } },
       { position: { x: 3, y: 0, z: 0 }, rotation: { y: -Math.SQRT1_2, w: Math.SQRT1_2 } },
@@ -58,8 +67,8 @@ export class Duel {
     });
     // The page predicts the character that it owns.
     await this.#call("SetView", { subscriber: "player", rule: { owned: [ids[0]] } });
-    this.#fighters = ids.map((id, index) => ({ id, placement: placements[index], health: 100, dodges: [] }));
-    this.#bot = this.#nextRoundAt = undefined;
+    this.#fighters = ids.map((id, index) => ({ id, placement: placements[index], health: 100, state: "stand" }));
+    this.#bot = this.#endedAt = undefined;
     this.#tell({ type: "round", me: ids[0], enemy: ids[1], score: this.#score });
   }
 
@@ -80,39 +89,36 @@ export class Duel {
       const isOwn = ({ character }) => character === fighter.id;
       fighter.placement = movements.find(isOwn)?.placement ?? fighter.placement;
       fighter.state = stateChanges.findLast((each) => isOwn(each) && each.machine === "main")?.to ?? fighter.state;
-      for (const { name, phase } of events.filter(isOwn)) {
-        // A roll's window is remembered, since a hit is judged at the earlier time that its attacker saw.
-        if (name === "invulnerable" && phase === "EVENT_PHASE_BEGIN") {
-          fighter.dodges = [{ from: tick, to: Infinity }, ...fighter.dodges.slice(0, 1)];
-        }
-        if (name === "invulnerable" && phase === "EVENT_PHASE_END") fighter.dodges[0].to = tick;
-        // Only the graph fires the pistol, so no page can shoot faster than it allows, or in the middle of a roll.
-        if (name === "bang") await this.#fire(fighter);
-      }
+      // Only the graph fires the pistol, so no page can shoot faster than it allows, or in the middle of a roll.
+      if (events.some((event) => isOwn(event) && event.name === "bang")) await this.#fire(fighter);
       for (const { hit } of strikes.filter(({ attacker }) => attacker === fighter.id)) {
-        await this.#wound(fighter, "sword", hit, tick - fighter.swordLag);
+        await this.#wound(fighter, "sword", hit);
       }
+      const position = fighter.health > 0 && fighter.state !== "vault" && clearOfWall(fighter.placement.position);
+      if (position) await this.#send(fighter, [{ place: { position } }]);
+      if (fighter.health === 0 && tick === this.#endedAt + TICKS_DOWN) await this.#send(fighter, [{ align: 0.3 }]);
     }
     const [player, bot] = this.#fighters;
     if (this.#bot) await this.#act(bot, this.#bot.decide(bot, player));
-    if (tick >= this.#nextRoundAt) await this.startRound();
+    if (tick >= this.#endedAt + TICKS_BETWEEN_ROUNDS) await this.startRound();
   }
 
   /** Runs an input on the tick that the page ran it on. The bot's has no tick, and so is for the next. */
   async #act(fighter, input) {
     const { tick, seen } = input;
-    const commands = fighter.health > 0 ? commandsFor(input) : [];
+    const vault = isNearWall(fighter.placement.position) && input.vault;
+    const commands = fighter.health > 0 ? commandsFor({ ...input, vault }) : [];
     // This mark tells the page that its input has arrived, even if it was refused.
     if (tick) commands.push({ input: tick });
     const seenTick = seen && seen.fromTick + (seen.toTick - seen.fromTick) * seen.fraction;
     const lag = seen ? Math.max(tick, this.#tick) - seenTick : 0;
-    if (input.shot && lag <= MOST_LAG_TICKS) fighter.trigger = { ...input, when: { moment: seen }, seenTick };
+    if (input.shot && lag <= MOST_LAG_TICKS) fighter.trigger = { ...input, when: { moment: seen } };
     else if (input.shot) fighter.trigger = { ...input, when: { secondsAgo: MOST_LAG_TICKS / TICK_RATE } };
     if (input.swing) {
       // The blade meets its victim where the attacker sees the victim, which is `lag` ticks in the past.
-      fighter.swordLag = Math.min(Math.max(lag, 0), MOST_LAG_TICKS);
+      const lagSeconds = Math.min(Math.max(lag, 0), MOST_LAG_TICKS) / TICK_RATE;
       const blade = { name: "sword", window: "blade", fromSocket: "hilt", toSocket: "tip", radius: 0.08 };
-      commands.push({ wield: { ...blade, lagSeconds: fighter.swordLag / TICK_RATE } });
+      commands.push({ wield: { ...blade, lagSeconds, filter: RULES } });
     }
     await this.#send(fighter, commands, tick);
   }
@@ -123,19 +129,20 @@ export class Duel {
     fighter.trigger = undefined;
     if (!input || !canShoot(fighter, input)) return;
     const ray = { origin: input.shot.origin, direction: input.shot.direction, length: 30, radius: 0.05 };
-    const query = { ray, when: input.when, filter: { ignore: [fighter.id] } };
+    const query = { ray, when: input.when, filter: { ...RULES, ignore: [fighter.id] } };
     // A moment that Posecast refuses has no hits, so it is a miss.
-    const [hit] = (await this.#call("FindHits", { queries: [query] })).answers[0].hits;
-    if (hit) await this.#wound(fighter, "pistol", hit, input.seenTick ?? this.#tick);
+    const [{ hits, explanation }] = (await this.#call("FindHits", { queries: [query], explain: true })).answers;
+    if (hits.length > 0) return this.#wound(fighter, "pistol", hits[0]);
+    // The page shows a shot that was dodged, or that met the wall.
+    if (explanation?.reason === "REASON_OBSTACLE") this.#tell({ type: "ricochet", point: explanation.point });
+    if (explanation?.reason === "REASON_WINDOW") this.#tell({ type: "dodge", victim: explanation.hit.character });
   }
 
-  async #wound(attacker, weapon, { character, group, point }, seenTick) {
+  async #wound(attacker, weapon, { character, group, point }) {
     const victim = this.#fighters.find(({ id }) => id === character);
-    if (!victim || this.#nextRoundAt) return;
-    const isDodged = victim.dodges.some(({ from, to }) => from <= seenTick && seenTick < to);
-    const damage = isDodged ? 0 : DAMAGE[weapon === "pistol" && group === "head" ? "head" : weapon];
+    if (!victim || this.#endedAt) return;
+    const damage = DAMAGE[weapon === "pistol" && group === "head" ? "head" : weapon];
     this.#tell({ type: "hit", weapon, victim: victim.id, point, damage });
-    if (isDodged) return;
 
     victim.health = Math.max(victim.health - damage, 0);
     const commands = [
@@ -144,10 +151,10 @@ export class Duel {
     ];
     if (victim.health === 0) {
       const heading = headingOf(attacker.placement.rotation);
-      commands.push(...commandsFor({ forward: 0, sideways: 0, facing: victim.placement.rotation }));
+      commands.push(...commandsFor({ forward: 0, sideways: 0 }));
       commands.push({ startRagdoll: { impulse: { x: 140 * Math.sin(heading), z: 140 * Math.cos(heading) }, point } });
       ++this.#score[this.#fighters.indexOf(attacker)];
-      this.#nextRoundAt = this.#tick + TICKS_BETWEEN_ROUNDS;
+      this.#endedAt = this.#tick;
       this.#tell({ type: "end", winner: attacker.id, score: this.#score });
     }
     await this.#send(victim, commands);

@@ -4,9 +4,10 @@ import { CharacterGroup } from "posecast/three";
 import { Vector3 } from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { readControls } from "./controls.js";
-import { commandsFor, facingOf, MUZZLE_HEIGHT } from "./input.js";
+import { commandsFor, facingOf, isFree, MUZZLE_HEIGHT } from "./input.js";
 import { play } from "./sounds.js";
 import { addRing, addSparks, addTracer, addTrail, dress, pointUnder, render, renderer, scene } from "./stage.js";
+import { vaultWay } from "./wall.js";
 
 const show = (id, text) => (document.getElementById(id).textContent = text);
 const model = await new GLTFLoader().loadAsync("mannequin.glb");
@@ -17,9 +18,10 @@ export const game = new WebSocket(`ws://${location.host}/game`);
 game.onclose = ({ reason }) => show("banner", `The game has ended. ${reason}`);
 game.onmessage = ({ data }) => {
   const message = JSON.parse(data);
-  if (message.type === "hit") {
-    if (message.damage > 0) addSparks(message.point);
-    return play(message.damage > 0 ? "hit" : "dodge");
+  if (message.type === "dodge") return play("dodge");
+  if (message.type === "hit" || message.type === "ricochet") {
+    addSparks(message.point);
+    return play("hit");
   }
   Object.assign(round, message);
   show("score", round.score.join(" : "));
@@ -64,16 +66,21 @@ let lastSent = { at: 0 };
 /** Turns the keys and the mouse into an input, runs it at once, and sends it to the game server. */
 function sendInput(me, { move, cursor, roll, swing, shoot }) {
   const target = cursor && pointUnder(cursor, MUZZLE_HEIGHT - 0.25);
-  // A roll goes the way that the keys point. Otherwise the fighter faces the cursor.
-  if (me.state !== "roll" && roll && move.lengthSq() > 0) heading = Math.atan2(move.x, move.z);
-  else if (me.state !== "roll" && target) heading = Math.atan2(target.x - me.position[0], target.z - me.position[2]);
+  const [x, , z] = me.position;
+  // A roll goes the way that the keys point. Otherwise a fighter who is free faces the cursor.
+  if (isFree(me.state) && roll && move.lengthSq() > 0) heading = Math.atan2(move.x, move.z);
+  else if (isFree(me.state) && target) heading = Math.atan2(target.x - x, target.z - z);
+  const vault = isFree(me.state) && vaultWay({ x, z }, move);
 
   move.applyAxisAngle(scene.up, -heading).clampScalar(-1, 1);
-  const input = { forward: move.z, sideways: move.x, facing: facingOf(heading), roll, swing };
-  if (shoot && target) {
+  const input = { forward: move.z, sideways: move.x, roll, swing, vault };
+  if (isFree(me.state)) input.facing = facingOf(heading);
+  const foe = swing && player.find(round.enemy)?.position;
+  if (foe) input.foe = { x: foe[0], z: foe[2] };
+  if (shoot && target && input.facing) {
     const origin = socketOf(me, "muzzle");
     // The pistol is to one side of the body, so it aims at the cursor's line, but no nearer than 3 m.
-    const range = Math.max(Math.hypot(target.x - me.position[0], target.z - me.position[2]), 3);
+    const range = Math.max(Math.hypot(target.x - x, target.z - z), 3);
     aim = new Vector3().setFromCylindricalCoords(range, heading, target.y).add(new Vector3(...me.position));
     input.shot = { origin, direction: aim.sub(origin).normalize() };
   }

@@ -1,5 +1,6 @@
 // The arena, the camera and the effects. This is plain three.js, and knows nothing of Posecast.
 import * as THREE from "three";
+import { WALL } from "./wall.js";
 
 const NIGHT = 0x141a26;
 const CAMERA_OFFSET = new THREE.Vector3(0, 0.62, 0.78);
@@ -26,7 +27,7 @@ sun.shadow.mapSize.set(1024, 1024);
 Object.assign(sun.shadow.camera, { left: -8, right: 8, top: 8, bottom: -8 });
 scene.add(sun, sun.target, new THREE.HemisphereLight(0xb5ccff, 0x30281f, 1.5));
 
-// The floor has no edge, so the fighters need no collision.
+// The floor has no edge: it follows the camera.
 const tiles = new THREE.DataTexture(
   new Uint8Array([255, 222, 222, 255].flatMap((grey) => [grey, grey, grey, 255])),
   2,
@@ -43,6 +44,12 @@ const addFlat = (geometry, options, height) => {
 };
 const floor = addFlat(new THREE.PlaneGeometry(60, 60, 10, 10), { color: 0x47536b, map: tiles }, 0);
 for (const radius of [1, 4.5]) addFlat(new THREE.RingGeometry(radius, radius + 0.08, 64), { color: 0xc9a45c }, 0.005);
+
+const wall = new THREE.Mesh(new THREE.BoxGeometry(2, 2, 2), new THREE.MeshLambertMaterial({ color: 0x8a8f9c }));
+wall.position.copy(WALL.centre);
+wall.scale.copy(WALL.halfExtents);
+wall.castShadow = wall.receiveShadow = true;
+scene.add(wall);
 
 // The fighters of one side share their materials from round to round.
 const outfits = [new Map(), new Map()];

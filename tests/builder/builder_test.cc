@@ -52,7 +52,10 @@ Pose EveryBlend() {
   };
   add(Blend(Clip("A").Duration(1).Speed(1).Loop(false).Reverse().MotionScale(1).Event("e", 0, 1),
             Clip("A").GroundSpeed(1), 0));
-  add(Blend1d(0).Point(0, Clip("A").Time(0)));
+  add(Blend1d(0)
+          .Point(0, Clip("A").Time(0))
+          .Point(1, Clip("A").DistanceTo(1).Mark("m"))
+          .Point(2, Clip("A").DistanceFrom(1)));
   add(Blend2d(0, 0).Point(0, 0, Still("A")));
   return all.By("'a'").AvoidRepeats();
 }
@@ -65,7 +68,36 @@ Pose EveryProcedure() {
                         .MaxHeight(1)
                         .Weight(1);
   const Pose look = LookAt(feet, "aim").Joint("head").Forward({0, 0, 1}).Limits(1, 1).Weight(1);
-  return TransformJoint(look, "head").Translation("up").Rotation("up").Scale(1).InModelSpace().Replace().Weight(1);
+  const Pose aim = Aim(look, "muzzle", "aim")
+                       .Joint("spine")
+                       .Forward({0, 0, 1})
+                       .Limits(1, 1)
+                       .Grip(Grip("hand").Bends("arm", "forearm").Socket("grip"))
+                       .Weight(1);
+  const Pose stride = Stride(aim, "hips", "up")
+                          .Foot(SteppingFoot("foot").Bends("thigh", "shin").Contact("toe"))
+                          .Spine("spine")
+                          .ScaleRange(1, 1)
+                          .MaxTurn(1)
+                          .MaxDrop(1)
+                          .Weight(1);
+  const Pose lock = FootLock(stride, "hips")
+                        .Foot(LockedFoot("foot").Bends("thigh", "shin").Contact("toe").During("w").When(true))
+                        .Release(1)
+                        .MaxDistance(1)
+                        .MaxTurn(1)
+                        .MaxDrop(1)
+                        .Weight(1);
+  const Pose warp = Warp(lock, "w", "aim")
+                        .Face()
+                        .Facing("up")
+                        .StopShort(1)
+                        .Follow(false)
+                        .Axes("xz")
+                        .MaxStretch(1)
+                        .MaxTurn(1)
+                        .Socket("s");
+  return TransformJoint(warp, "head").Translation("up").Rotation("up").Scale(1).InModelSpace().Replace().Weight(1);
 }
 
 Pose EveryState() {
@@ -91,6 +123,7 @@ Pose EveryState() {
                       .Mute()
                       .Ease("in")
                       .Early()
+                      .Inertial()
                       .TargetTakesRootMotion())
       .Transition(Transition("a", "a").DurationFraction(1).Sync());
 }

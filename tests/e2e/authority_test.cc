@@ -102,7 +102,8 @@ TEST(EndToEnd, AReplayNamesTheTickFromWhichAChangedGraphRan) {
 TEST(EndToEnd, TheAuthoritySamplesRun) {
   Process server({"posecast", "serve", demo::MannequinFolder(), "--port", "0"});
   const std::string address = server.WaitForLine("listening on ");
-  Process duel({"duel", address, "100"});
+  Process duel_server({"posecast", "serve", BuildFolder() / "samples/duel_assets", "--port", "0"});
+  Process duel({"duel", duel_server.WaitForLine("listening on "), "100"});
 
   Process local({"in_process", demo::MannequinFolder()});
   EXPECT_EQ(local.Wait(), 0);
@@ -116,8 +117,7 @@ TEST(EndToEnd, TheAuthoritySamplesRun) {
   EXPECT_THAT(story, testing::ContainsRegex("deals a hit.*ouch!.*Corrections: [1-9].*agree in every bit"));
   EXPECT_EQ(story.find("ouch!"), story.rfind("ouch!")) << story;
 
-  duel.WaitForLine("is shot in the head");
-  duel.WaitForLine("is cut in the");
+  for (const char* line : {"plays vault", "is shot in the", "is cut in the", "plays chop"}) duel.WaitForLine(line);
 }
 
 }  // namespace

@@ -91,7 +91,7 @@ TYPED_TEST(Converters, KeepEveryField) {
 }
 
 TEST(ConverterDefaults, FieldsThatAreLeftOutTakeTheirDocumentedValues) {
-  EXPECT_EQ(wire::Read(v1::Play()).machine, "main");
+  EXPECT_EQ(wire::Read(v1::Play())->machine, "main");
   EXPECT_EQ(wire::Read(v1::Wield()).radius, 0.02);
   EXPECT_EQ(wire::Read(v1::HitFilter()).groups, UINT32_MAX);
   EXPECT_EQ(wire::Read(v1::HitQuery::Ray()).length, 1000);

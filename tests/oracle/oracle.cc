@@ -14,11 +14,11 @@ glm::quat NearTo(const glm::quat& rotation, const glm::quat& other) {
   return glm::dot(rotation, other) < 0 ? -rotation : rotation;
 }
 
-// Interpolates linearly from `a` to `b` by `share`, and normalizes the rotation.
+// Interpolates linearly from `a` to `b` by `share`, and normalizes the rotation. A scale stops at that of `b`.
 Transform Blended(const Transform& a, const Transform& b, float share) {
   return {glm::mix(a.translation, b.translation, share),
           glm::normalize(a.rotation * (1 - share) + NearTo(b.rotation, a.rotation) * share),
-          glm::mix(a.scale, b.scale, share)};
+          glm::mix(a.scale, b.scale, std::min(share, 1.0f))};
 }
 
 // Blends three transforms. `b` and `c` have the weights `of_b` and `of_c`, and `a` has the rest.
@@ -118,6 +118,13 @@ std::span<const Transform> Oracle::LocalPose(const Recipe& recipe) {
       case Operation::Kind::kRotate:
         Rotate(stack_[depth_ - 1][operation.index], &operation - 3, operation.value);
         break;
+      case Operation::Kind::kSetRotations:
+        for (const Operation* given = &operation - 3 * ptrdiff_t{operation.index}; given != &operation; given += 3) {
+          const glm::vec3 vector(given[0].value, given[1].value, given[2].value);
+          stack_[depth_ - 1][given->index].rotation =
+              glm::angleAxis(4 * std::atan(glm::length(vector)), vector / std::max(glm::length(vector), 1e-20f));
+        }
+        break;
       case Operation::Kind::kEnterModelSpace:
       case Operation::Kind::kLeaveModelSpace:
       case Operation::Kind::kTwoBoneIk:
@@ -129,6 +136,9 @@ std::span<const Transform> Oracle::LocalPose(const Recipe& recipe) {
       case Operation::Kind::kResize:
       case Operation::Kind::kScaleMorph:
       case Operation::Kind::kAddMorph:
+      case Operation::Kind::kStride:
+      case Operation::Kind::kLockFeet:
+      case Operation::Kind::kAim:
         throw std::invalid_argument("the oracle has no procedural operations");
     }
   }

@@ -64,7 +64,8 @@ TEST_F(Hits, ARayReportsWhereItMeetsEachShape) {
   Add({50'000, 0, 0});
   const Hit head = world.FindHits({From(50'000.06, 1.6)}).value().at(0);
   EXPECT_THAT(head, testing::FieldsAre(1, 500, "head", "skull", "head", IsAt(50'000.06, 1.6, 0.08), IsAt(0.6, 0, 0.8),
-                                       testing::DoubleNear(9.92, 1e-4), 0, 0));
+                                       testing::DoubleNear(9.92, 1e-4), 0, 0, IsEmpty(),
+                                       ElementsAre(ActiveState{"main", "rest"})));
   EXPECT_THAT(world.FindHits({From(50'000.15, 1.1)}).value().at(0).point, IsAt(50'000.15, 1.1, 0.1));
   EXPECT_THAT(world.FindHits({From(50'000.7, 1.43)}).value().at(0).normal, IsAt(0, 0.6, 0.8));
   EXPECT_EQ(Found({From(50'000.86, 1.4)}), "");

@@ -133,7 +133,8 @@ static unsafe class Arguments {
                           Groups = given.Groups.GetValueOrDefault(),
                           HasGroups = (ulong)Flag(given.Groups.HasValue),
                           HitboxGroups = arena.Add(given.HitboxGroups),
-                          HitboxGroupCount = CountOf(given.HitboxGroups) };
+                          HitboxGroupCount = CountOf(given.HitboxGroups),
+ SkipWindows = arena.Add(given.SkipWindows), SkipWindowCount = CountOf(given.SkipWindows), BlockedByObstacles = Flag(given.BlockedByObstacles) };
   }
 
   public static LocateQuery Write(Posecast.LocateQuery given, Arena arena) {

@@ -255,6 +255,17 @@ public abstract unsafe class Authority : IDisposable {
     return Copy(answers, Results.ReadHitAnswer);
   }
 
+  /// <summary>Answers a hit query, and says why it hit or missed. That takes several times as long.</summary>
+  public HitExplanation ExplainHits(HitQuery query) {
+    arena.Clear();
+    Native.HitQuery native = Write(query, arena);
+    Native.HitExplanation* explanation;
+    calls.ExplainHits(Handle, &native, &explanation);
+    HitExplanation copy = Results.Read(explanation, names);
+    GC.KeepAlive(this);
+    return copy;
+  }
+
   /// <summary>Returns where a character and its parts are or were. Throws if the query fails.</summary>
   public LocateAnswer Locate(LocateQuery query) {
     LocateAnswer answer = Locate(new[] { query })[0];

@@ -95,6 +95,10 @@ public struct HitQuery {
   public uint? Groups;
   /// <summary>If there are any, only hitboxes of these groups are hit.</summary>
   public string[] HitboxGroups;
+  /// <summary>If this is set, nothing behind one of the world's obstacles is hit.</summary>
+  public bool BlockedByObstacles;
+  /// <summary>A character that has a window of one of these names open is not hit.</summary>
+  public string[] SkipWindows;
 }
 
 /// <summary>A hitbox that a query or a weapon touched.</summary>
@@ -110,6 +114,30 @@ public struct Hit {
   public double Fraction;
   /// <summary>If the character that was hit is a follower, its parent. Otherwise 0.</summary>
   public ulong Parent, ParentGameId;
+  /// <summary>The names of the windows that the character had open when it was hit, sorted.</summary>
+  public string[] Windows;
+  /// <summary>The state that each of its machines was in then.</summary>
+  public Dictionary<string, string> States;
+}
+
+/// <summary>The reasons why a query hit or missed. HitExplanation in hit.proto says what each means.</summary>
+public enum HitReason { Hit = 1, Missed, Nobody, Ignored, Groups, HitboxGroup, Window, Obstacle, Prop }
+
+/// <summary>The answer to a hit query, with why it hit or missed.</summary>
+public struct HitExplanation {
+  /// <summary>The nearest comes first.</summary>
+  public Hit[] Hits;
+  public HitReason Reason;
+  /// <summary>The whole explanation, as a sentence for a log.</summary>
+  public string Text;
+  /// <summary>The hit that was made or prevented, or for a miss the nearest point of the nearest hitbox.</summary>
+  public Hit? Hit;
+  /// <summary>The distance by which the shape missed.</summary>
+  public double Gap;
+  /// <summary>The window or the obstacle that prevented the hit.</summary>
+  public string Name;
+  /// <summary>Where the obstacle was met, or for a miss the point of the shape's axis that came nearest.</summary>
+  public Vector Point;
 }
 
 /// <summary>The answer to one hit query of a batch. Unless `Code` is Ok, `Message` says why it failed.</summary>
@@ -184,6 +212,8 @@ public sealed class CharacterState {
   public ulong Parent;
   /// <summary>Whether it is a ragdoll, and whether that has come to rest.</summary>
   public bool IsLimp, IsAsleep;
+  /// <summary>Whether its ragdoll lies on its back, or did when it was last limp.</summary>
+  public bool IsFaceUp;
   /// <summary>Its size, where 1 is that of its rig.</summary>
   public double Scale;
   /// <summary>The name of its rig.</summary>

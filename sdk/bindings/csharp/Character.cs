@@ -62,20 +62,27 @@ public struct Character {
   public void SetScale(double scale) => Queue(C.POSECAST_SET_SCALE, number: scale);
   /// <summary>Shows or hides a named part of the character's mesh.</summary>
   public void ShowPart(string part, bool visible = true) => Queue(C.POSECAST_SHOW_PART, part, number: visible? 1: 0);
-  /// <summary>Makes `machine` enter `state`, with a cross-fade of `fade` seconds.</summary>
-  public void Play(string state, double fade = 0, string machine = "main") => Queue(C.POSECAST_PLAY, machine, state,
-                                                                                    fade);
+  /// <summary>Makes `machine` enter `state`, over `fade` seconds. It is a cross-fade, unless `inertial`.</summary>
+  public void Play(string state, double fade = 0, string machine = "main", bool inertial = false) {
+    Queue(C.POSECAST_PLAY, machine, state, fade, inertial: inertial);
+  }
   /// <summary>Overrides the weight that the graph gives to a layer.</summary>
   public void SetLayerWeight(string layer, double weight) => Queue(C.POSECAST_SET_LAYER_WEIGHT, layer, number: weight);
-  /// <summary>Switches the character to another graph, with a cross-fade of `fade` seconds.</summary>
-  public void ChangeGraph(string graph, double fade = 0) => Queue(C.POSECAST_CHANGE_GRAPH, null, graph, fade);
+  /// <summary>Switches the character to another graph, with a fade of `fade` seconds.</summary>
+  public void ChangeGraph(string graph, double fade = 0, bool inertial = false) {
+    Queue(C.POSECAST_CHANGE_GRAPH, null, graph, fade, inertial: inertial);
+  }
   /// <summary>Sets whether root motion moves the character. It is reported either way.</summary>
   public void ApplyRootMotion(bool applies) => Queue(C.POSECAST_APPLY_ROOT_MOTION, number: applies? 1: 0);
 
   /// <summary>Plays `graph` in a slot of the character's graph, replacing any graph that is there.</summary>
-  public void Attach(string slot, string graph, double fade = 0) => Queue(C.POSECAST_ATTACH, slot, graph, fade);
-  /// <summary>Empties a slot, with a cross-fade of `fade` seconds.</summary>
-  public void Detach(string slot, double fade = 0) => Queue(C.POSECAST_DETACH, slot, number: fade);
+  public void Attach(string slot, string graph, double fade = 0, bool inertial = false) {
+    Queue(C.POSECAST_ATTACH, slot, graph, fade, inertial: inertial);
+  }
+  /// <summary>Empties a slot, with a fade of `fade` seconds.</summary>
+  public void Detach(string slot, double fade = 0, bool inertial = false) {
+    Queue(C.POSECAST_DETACH, slot, number: fade, inertial: inertial);
+  }
 
   /// <summary>Lets a blackboard's values drive the character's parameters of the same names.</summary>
   public void Bind(string blackboard) => Queue(C.POSECAST_BIND, blackboard);
@@ -103,8 +110,8 @@ public struct Character {
   static Placement PlacedAt(Vector position) => new Placement { Position = position };
 
   void Queue(int kind, string name = null, string text = null, double number = 0,
-             Placement placement = default(Placement)) {
-    var command = new Command { Kind = kind, Character = Id, Number = number, Placement = placement, Tick = tick };
+             Placement placement = default(Placement), bool inertial = false) {
+    var command = new Command { Kind = kind, Character = Id, Number = number, Placement = placement, Tick = tick, Inertial = Arguments.Flag(inertial) };
     (commands ?? World.Commands).Add(command, name, text);
   }
 }

@@ -32,6 +32,7 @@ unsafe struct Command {
   public double Number;
   public Placement Placement;
   public ulong Tick;
+  public int Inertial;
 }
 
 unsafe struct NewCharacter {
@@ -68,6 +69,11 @@ unsafe struct Event {
   public int IsViewChange;
 }
 
+unsafe struct ActiveState {
+  public IntPtr Machine;
+  public IntPtr State;
+}
+
 unsafe struct Hit {
   public ulong Character;
   public ulong GameId;
@@ -82,6 +88,8 @@ unsafe struct Hit {
   public ulong Parent;
   public ulong ParentGameId;
   public double Fraction;
+  public List Windows;
+  public List States;
 }
 
 unsafe struct Failure {
@@ -125,12 +133,25 @@ unsafe struct HitQuery {
   public IntPtr* HitboxGroups;
   public IntPtr HitboxGroupCount;
   public Vector End;
+  public IntPtr* SkipWindows;
+  public IntPtr SkipWindowCount;
+  public int BlockedByObstacles;
 }
 
 unsafe struct HitAnswer {
   public Code Code;
   public IntPtr Message;
   public List Hits;
+}
+
+unsafe struct HitExplanation {
+  public List Hits;
+  public int Reason;
+  public IntPtr Text;
+  public Hit* Hit;
+  public double Gap;
+  public IntPtr Name;
+  public Vector Point;
 }
 
 unsafe struct LocateQuery {
@@ -223,6 +244,7 @@ unsafe struct State {
   public double Scale;
   public IntPtr Rig;
   public List Morphs;
+  public int IsFaceUp;
 }
 
 unsafe struct Joint {
@@ -367,11 +389,6 @@ unsafe struct Scene {
   public int HasMissedEvents;
   public List Retracted;
   public List Windows;
-}
-
-unsafe struct ActiveState {
-  public IntPtr Machine;
-  public IntPtr State;
 }
 
 unsafe struct Facts {
@@ -523,6 +540,15 @@ static unsafe class C {
   public const int POSECAST_PIERCING_RAY = 1;
   public const int POSECAST_OVERLAP = 2;
   public const int POSECAST_CAPSULE = 3;
+  public const int POSECAST_REASON_HIT = 1;
+  public const int POSECAST_REASON_MISSED = 2;
+  public const int POSECAST_REASON_NOBODY = 3;
+  public const int POSECAST_REASON_IGNORED = 4;
+  public const int POSECAST_REASON_GROUPS = 5;
+  public const int POSECAST_REASON_HITBOX_GROUP = 6;
+  public const int POSECAST_REASON_WINDOW = 7;
+  public const int POSECAST_REASON_OBSTACLE = 8;
+  public const int POSECAST_REASON_PROP = 9;
   public const int POSECAST_BOOL = 1;
   public const int POSECAST_INT = 2;
   public const int POSECAST_FLOAT = 3;
@@ -615,6 +641,9 @@ static unsafe class C {
   [DllImport("posecast_client_c")]
   public static extern Code posecast_control_find_hits_batch(Handle handle, HitQuery* queries, IntPtr count,
                                                              List* answers);
+
+  [DllImport("posecast_client_c")]
+  public static extern Code posecast_control_explain_hits(Handle handle, HitQuery* query, HitExplanation** explanation);
 
   [DllImport("posecast_client_c")]
   public static extern Code posecast_control_locate(Handle handle, LocateQuery* queries, IntPtr count, List* locations);
@@ -865,6 +894,9 @@ static unsafe class C {
                                                            List* answers);
 
   [DllImport("posecast_world_c")]
+  public static extern Code posecast_world_explain_hits(Handle handle, HitQuery* query, HitExplanation** explanation);
+
+  [DllImport("posecast_world_c")]
   public static extern Code posecast_world_locate(Handle handle, LocateQuery* queries, IntPtr count, List* locations);
 
   [DllImport("posecast_world_c")]
@@ -930,6 +962,7 @@ abstract unsafe class AuthorityCalls {
   public abstract void Get(Handle handle, ulong character, State** state);
   public abstract void FindHits(Handle handle, HitQuery* query, List* hits);
   public abstract void FindHitsBatch(Handle handle, HitQuery* queries, IntPtr count, List* answers);
+  public abstract void ExplainHits(Handle handle, HitQuery* query, HitExplanation** explanation);
   public abstract void Locate(Handle handle, LocateQuery* queries, IntPtr count, List* locations);
   public abstract void Query(Handle handle, IntPtr name, IntPtr request, IntPtr* response);
   public abstract void SaveSnapshot(Handle handle, ulong character, Bytes* snapshot);
@@ -996,6 +1029,9 @@ sealed unsafe class WorldCalls : AuthorityCalls {
   }
   public override void FindHitsBatch(Handle handle, HitQuery* queries, IntPtr count, List* answers) {
     Results.CheckWorld(C.posecast_world_find_hits_batch(handle, queries, count, answers));
+  }
+  public override void ExplainHits(Handle handle, HitQuery* query, HitExplanation** explanation) {
+    Results.CheckWorld(C.posecast_world_explain_hits(handle, query, explanation));
   }
   public override void Locate(Handle handle, LocateQuery* queries, IntPtr count, List* locations) {
     Results.CheckWorld(C.posecast_world_locate(handle, queries, count, locations));
@@ -1087,6 +1123,9 @@ sealed unsafe class ControlCalls : AuthorityCalls {
   }
   public override void FindHitsBatch(Handle handle, HitQuery* queries, IntPtr count, List* answers) {
     Results.CheckClient(C.posecast_control_find_hits_batch(handle, queries, count, answers));
+  }
+  public override void ExplainHits(Handle handle, HitQuery* query, HitExplanation** explanation) {
+    Results.CheckClient(C.posecast_control_explain_hits(handle, query, explanation));
   }
   public override void Locate(Handle handle, LocateQuery* queries, IntPtr count, List* locations) {
     Results.CheckClient(C.posecast_control_locate(handle, queries, count, locations));

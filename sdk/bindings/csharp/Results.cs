@@ -110,6 +110,7 @@ static unsafe class Results {
                                      Parent = native->Parent,
                                      IsLimp = native->IsLimp != 0,
                                      IsAsleep = native->IsAsleep != 0,
+ IsFaceUp = native->IsFaceUp != 0,
                                      Scale = native->Scale,
                                      Rig = names.Read(native->Rig) };
     for (int i = 0; i < native->Machines.Count; ++i) {
@@ -126,11 +127,7 @@ static unsafe class Results {
   }
 
   public static void Fill(CharacterFacts to, Facts* facts, StringCache names) {
-    to.States.Clear();
-    for (int i = 0; i < facts->States.Count; ++i) {
-      var active = (ActiveState*)facts->States[i];
-      to.States[names.Read(active->Machine)] = names.Read(active->State);
-    }
+    Fill(to.States, facts->States, names);
     Fill(to.Parameters, facts->Parameters, names);
     Fill(to.Curves, facts->Curves, names);
     to.BodyGroups.Clear();
@@ -160,6 +157,11 @@ static unsafe class Results {
     var answer = (HitAnswer*)item;
     return new Posecast.HitAnswer { Code = answer->Code, Message = Text(answer->Message),
                                     Hits = ToArray(answer->Hits, Hits, names) };
+  }
+
+  public static Posecast.HitExplanation Read(HitExplanation* native, StringCache names) {
+    return new Posecast.HitExplanation { Hits = ToArray(native->Hits, Hits, names), Reason = (HitReason)native->Reason, Text = Text(native->Text),
+      Hit = native->Hit != null ? ReadHit(native->Hit, names) : (Posecast.Hit?)null, Gap = native->Gap, Name = Text(native->Name), Point = native->Point };
   }
 
   public static LocateAnswer ReadLocation(void* item, StringCache names) {
@@ -244,8 +246,19 @@ static unsafe class Results {
                                       From = names.Read(change->From), To = names.Read(change->To) };
   }
 
+  // Replaces the entries of `to` with those of a list of posecast_active_state.
+  static void Fill(Dictionary<string, string> to, List list, StringCache names) {
+    to.Clear();
+    for (int i = 0; i < list.Count; ++i) {
+      var active = (ActiveState*)list[i];
+      to[names.Read(active->Machine)] = names.Read(active->State);
+    }
+  }
+
   static Posecast.Hit ReadHit(void* item, StringCache names) {
     var hit = (Hit*)item;
+    var states = new Dictionary<string, string>();
+    Fill(states, hit->States, names);
     return new Posecast.Hit { Character = hit->Character,
                               GameId = hit->GameId,
                               Joint = names.Read(hit->Joint),
@@ -258,7 +271,7 @@ static unsafe class Results {
                               Weapon = names.Read(hit->Weapon),
                               Fraction = hit->Fraction,
                               Parent = hit->Parent,
-                              ParentGameId = hit->ParentGameId };
+                              ParentGameId = hit->ParentGameId, Windows = ToArray(hit->Windows, Texts), States = states };
   }
 
   // Reads a joint or a socket, whose structs have the same layout.

@@ -96,6 +96,11 @@ void SetVector(lua_State* lua, const char* key, const double* vector) {
   lua_setfield(lua, -2, key);
 }
 
+template <typename Item>
+const Item& ItemOf(const posecast_list& list, size_t index) {
+  return *reinterpret_cast<const Item*>(static_cast<const char*>(list.items) + index * list.stride);
+}
+
 void Fill(lua_State* lua, const posecast_hit& hit) {
   SetInteger(lua, "character", hit.character);
   if (hit.parent != 0) SetInteger(lua, "parent", hit.parent);
@@ -105,6 +110,18 @@ void Fill(lua_State* lua, const posecast_hit& hit) {
   SetVector(lua, "point", hit.point);
   SetVector(lua, "normal", hit.normal);
   Set(lua, "distance", hit.distance);
+  lua_newtable(lua);
+  for (size_t i = 0; i < hit.windows.count; ++i) {
+    lua_pushstring(lua, ItemOf<const char*>(hit.windows, i));
+    lua_rawseti(lua, -2, static_cast<lua_Integer>(i) + 1);
+  }
+  lua_setfield(lua, -2, "windows");
+  lua_newtable(lua);
+  for (size_t i = 0; i < hit.states.count; ++i) {
+    const auto& [machine, state] = ItemOf<posecast_active_state>(hit.states, i);
+    Set(lua, machine, state);
+  }
+  lua_setfield(lua, -2, "states");
 }
 
 void Fill(lua_State* lua, const posecast_placement& placement) {
@@ -129,11 +146,6 @@ void Fill(lua_State* lua, const posecast_machine& machine) {
   Set(lua, "progress", machine.transition_progress);
 }
 
-template <typename Item>
-const Item& ItemOf(const posecast_list& list, size_t index) {
-  return *reinterpret_cast<const Item*>(static_cast<const char*>(list.items) + index * list.stride);
-}
-
 // Pushes an array that has a table for each item of `list`.
 template <typename Item>
 void NewList(lua_State* lua, const posecast_list& list) {
@@ -149,6 +161,18 @@ template <typename Item>
 void SetList(lua_State* lua, const char* key, const posecast_list& list) {
   NewList<Item>(lua, list);
   lua_setfield(lua, -2, key);
+}
+
+void Fill(lua_State* lua, const posecast_hit_explanation& explanation) {
+  SetInteger(lua, "reason", explanation.reason);
+  Set(lua, "text", explanation.text);
+  Set(lua, "gap", explanation.gap);
+  Set(lua, "name", explanation.name);
+  SetVector(lua, "point", explanation.point);
+  if (explanation.hit == nullptr) return;
+  lua_newtable(lua);
+  Fill(lua, *explanation.hit);
+  lua_setfield(lua, -2, "hit");
 }
 
 // The Push functions push a call's results, and return how many there are. This one pushes nil, a message and `code`.
@@ -276,8 +300,8 @@ int Send(lua_State* lua) {
   return PushResult(lua, handle, POSECAST_CALL(handle, send, &command, 1, nullptr));
 }
 
-// get(handle, character) returns a table of the character's state: tick, graph, x, y, z, scale, machines
-// and morphs.
+// get(handle, character) returns a table of the character's state: tick, graph, x, y, z, scale, is_face_up,
+// machines and morphs.
 int Get(lua_State* lua) {
   const Handle& handle = CheckHandle(lua);
   const uint64_t id = luaL_checkinteger(lua, 2);
@@ -290,6 +314,8 @@ int Get(lua_State* lua) {
   Fill(lua, state->placement);
   SetList<posecast_machine>(lua, "machines", state->machines);
   Set(lua, "scale", state->scale);
+  lua_pushboolean(lua, state->is_face_up);
+  lua_setfield(lua, -2, "is_face_up");
   lua_newtable(lua);
   for (size_t i = 0; i < state->morphs.count; ++i) {
     const auto& [name, weight] = ItemOf<posecast_named_number>(state->morphs, i);
@@ -327,11 +353,13 @@ int Query(lua_State* lua) {
 }
 
 // find_hits(handle, shape, x, y, z, to_x, to_y, to_z, length, radius, seconds_ago, from_tick, to_tick, fraction,
-// groups, ignored, hitbox_groups) returns a list of hits. The second vector is a ray's direction, or a capsule's end.
+// groups, ignored, hitbox_groups, skip_windows, blocked_by_obstacles, explain) returns a list of hits, and with
+// `explain` their explanation too. The second vector is a ray's direction, or a capsule's end.
 int FindHits(lua_State* lua) {
   const Handle& handle = CheckHandle(lua);
   const auto number = [lua](int index) { return luaL_optnumber(lua, index, 0); };
   const auto whole = [lua](int index) { return static_cast<uint64_t>(luaL_optinteger(lua, index, 0)); };
+  const bool explains = lua_toboolean(lua, 20) != 0;
   luaL_argcheck(lua, whole(15) <= UINT32_MAX, 15, "the groups must fit 32 bits");
   posecast_hit_query query{.size = sizeof query,
                            .shape = static_cast<int32_t>(luaL_checkinteger(lua, 2)),
@@ -345,16 +373,24 @@ int FindHits(lua_State* lua) {
                            .has_groups = lua_isnoneornil(lua, 15) ? 0U : 1U,
                            .ignored_count = CheckLength(lua, 16),
                            .hitbox_group_count = CheckLength(lua, 17),
-                           .end = {number(6), number(7), number(8)}};
+                           .end = {number(6), number(7), number(8)},
+                           .skip_window_count = CheckLength(lua, 18),
+                           .blocked_by_obstacles = lua_toboolean(lua, 19)};
   query.ignored = CheckList<uint64_t>(lua, 16, query.ignored_count, LUA_TNUMBER, [&] { return whole(-1); });
-  // The strings stay alive, since their list does.
-  query.hitbox_groups =
-      CheckList<const char*>(lua, 17, query.hitbox_group_count, LUA_TSTRING, [&] { return CheckText(lua, -1); });
+  // The strings stay alive, since their lists do.
+  const auto text = [lua] { return CheckText(lua, -1); };
+  query.hitbox_groups = CheckList<const char*>(lua, 17, query.hitbox_group_count, LUA_TSTRING, text);
+  query.skip_windows = CheckList<const char*>(lua, 18, query.skip_window_count, LUA_TSTRING, text);
   posecast_list hits{};
-  const posecast_code code = POSECAST_CALL(handle, find_hits, &query, &hits);
+  const posecast_hit_explanation* explanation = nullptr;
+  const posecast_code code = explains ? POSECAST_CALL(handle, explain_hits, &query, &explanation)
+                                      : POSECAST_CALL(handle, find_hits, &query, &hits);
   if (code != POSECAST_OK) return PushResult(lua, handle, code);
-  NewList<posecast_hit>(lua, hits);
-  return 1;
+  NewList<posecast_hit>(lua, explains ? explanation->hits : hits);
+  if (!explains) return 1;
+  lua_newtable(lua);
+  Fill(lua, *explanation);
+  return 2;
 }
 
 // save_snapshot(handle, character) returns the bytes of a snapshot of the character, or with 0, of the world.

@@ -159,6 +159,14 @@ class NativeWorld : public NativeObject {
     return ArrayOf<posecast_hit>(hits);
   }
 
+  Variant ExplainHits(const Variant& query) {
+    Arguments arguments;
+    const posecast_hit_query read = arguments.HitQuery(query);
+    const posecast_hit_explanation* explanation = nullptr;
+    POSECAST_CALL(explain_hits, &read, &explanation);
+    return ResultOf(*explanation);
+  }
+
   Variant Locate(const Variant& query) {
     Arguments arguments;
     const posecast_locate_query read = arguments.LocateQuery(query);
@@ -308,6 +316,7 @@ void RegisterWorld() {
       .Add<&NativeWorld::GetMovements>("get_movements")
       .Add<&NativeWorld::GetCharacter>("get_character")
       .Add<&NativeWorld::FindHits>("find_hits")
+      .Add<&NativeWorld::ExplainHits>("explain_hits")
       .Add<&NativeWorld::Locate>("locate")
       .Add<&NativeWorld::Query>("query")
       .Add<&NativeWorld::SaveSnapshot>("save_snapshot")

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "posecast/builder/nodes.h"
+#include "posecast/builder/procedural_nodes.h"
 #include "posecast/wire/command.h"
 
 namespace posecast::build {

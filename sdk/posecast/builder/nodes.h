@@ -1,5 +1,5 @@
-// The builders for each kind of node. A builder's calls set the fields of the same names, which docs/nodes.md and
-// docs/machines.md explain.
+// The builders for the nodes that play, mix and choose poses. A builder's calls set the fields of the same names, which
+// docs/nodes.md and docs/machines.md explain.
 #pragma once
 
 #include <string>
@@ -65,6 +65,12 @@ class Clip : public PacedNode<Clip> {
   Clip& Reverse(const Expression& reverses = true) { return Field("reverse", reverses); }
   // Drives the playhead by an expression instead of a clock.
   Clip& Time(const Expression& seconds) { return Field("time", seconds); }
+  // Drives the playhead to where the clip's root has this many metres left to go to its mark, as in a stop.
+  Clip& DistanceTo(const Expression& metres) { return Field("distance_to", metres); }
+  // Drives the playhead to where the clip's root has gone this many metres past its mark, as in a start.
+  Clip& DistanceFrom(const Expression& metres) { return Field("distance_from", metres); }
+  // Names the clip's event that a distance is measured to or from.
+  Clip& Mark(const std::string& event) { return Field("mark", event); }
   // Multiplies the clip's root motion.
   Clip& MotionScale(const Expression& scale) { return Field("motion_scale", scale); }
   // Adds a graph event at a time in the clip, in seconds.
@@ -237,6 +243,8 @@ class Transition : public Builder<Transition> {
   Transition& Duration(double seconds) { return With({"duration"}, seconds); }
   // Sets the length of the fade as a fraction of the old state's length.
   Transition& DurationFraction(double fraction) { return With({"duration_fraction"}, fraction); }
+  // Makes the fade an inertial one: the old state stops running, and its pose coasts on.
+  Transition& Inertial() { return With({"fade"}, "inertial"); }
   // Sets the curve that the fade follows, such as "in_out".
   Transition& Ease(const std::string& curve) { return With({"ease"}, curve); }
   // Starts the new state this far in. 1 is that state's whole length.
@@ -307,100 +315,6 @@ class UseGroup : public Node<UseGroup> {
 class Input : public Node<Input> {
  public:
   explicit Input(const std::string& name) : Node("input") { Field("name", name); }
-};
-
-// The base class of the nodes that adjust a few joints of another pose.
-template <typename Self>
-class ProceduralNode : public Node<Self> {
- public:
-  // Sets how strongly the node changes the pose, from 0 to 1.
-  Self& Weight(const Expression& weight) { return this->Field("weight", weight); }
-
- protected:
-  ProceduralNode(std::string_view kind, const Pose& pose) : Node<Self>(kind) { this->Set({kind, "pose"}, pose); }
-};
-
-// Bends a limb of two bones to bring `joint`, which is its end, to a target.
-class TwoBoneIk : public ProceduralNode<TwoBoneIk> {
- public:
-  TwoBoneIk(const Pose& pose, const std::string& joint, const Expression& target)
-      : ProceduralNode("two_bone_ik", pose) {
-    Field("joint", joint).Field("target", target);
-  }
-
-  // Names the two joints that bend, where they are not the end joint's grandparent and parent.
-  TwoBoneIk& Bends(const std::string& upper, const std::string& middle) {
-    return Field("upper", upper).Field("middle", middle);
-  }
-  // Sets a target that the middle joint bends towards.
-  TwoBoneIk& Pole(const Expression& target) { return Field("pole", target); }
-};
-
-// Describes one foot of a Feet node. `height` is the height of the ground under the foot, in metres.
-class Foot : public Builder<Foot> {
- public:
-  Foot(const std::string& joint, const Expression& height) { With({"joint"}, joint).With({"height"}, height); }
-
-  // Names the two joints that bend, where they are not the foot's grandparent and parent.
-  Foot& Bends(const std::string& upper, const std::string& middle) {
-    return With({"upper"}, upper).With({"middle"}, middle);
-  }
-  // Sets the vector that points straight up from the ground under the foot.
-  Foot& Normal(const Expression& up) { return With({"normal"}, up); }
-  Foot& Weight(const Expression& weight) { return With({"weight"}, weight); }
-};
-
-// Puts feet on the ground that the game reports. The `hips` joint moves up or down with the lowest foot.
-class Feet : public ProceduralNode<Feet> {
- public:
-  Feet(const Pose& pose, const std::string& hips) : ProceduralNode("feet", pose) { Field("hips", hips); }
-
-  Feet& Foot(const build::Foot& foot) { return Element("feet", foot); }
-  // Takes the heights and normals to be in world space, instead of character space.
-  Feet& InWorldSpace() { return Field("space", "world"); }
-  // Limits how far above or below the character the ground is followed.
-  Feet& MaxHeight(double metres) { return Field("max_height", metres); }
-};
-
-// Turns a chain of joints until the last of them faces a target.
-class LookAt : public ProceduralNode<LookAt> {
- public:
-  LookAt(const Pose& pose, const Expression& target) : ProceduralNode("look_at", pose) { Field("target", target); }
-
-  // Adds a joint to the end of the chain. The joints share the turn by their weights.
-  LookAt& Joint(const std::string& name, double weight = 1) {
-    return Element("chain", Object({{"joint", name}, {"weight", weight}}));
-  }
-  // Sets the direction in which the last joint looks in the rest pose, in character space.
-  LookAt& Forward(const glm::dvec3& direction) { return Field("forward", direction); }
-  // Limits the turn to the side, and up or down, in degrees.
-  LookAt& Limits(double max_yaw, double max_pitch) { return Field("max_yaw", max_yaw).Field("max_pitch", max_pitch); }
-};
-
-// Sets the weights of morph targets, as for blinking or lip sync.
-class Morphs : public ProceduralNode<Morphs> {
- public:
-  explicit Morphs(const Pose& pose) : ProceduralNode("morphs", pose) {}
-
-  Morphs& SetWeight(const std::string& morph, const Expression& weight) { return Member("set", morph, weight); }
-  // Adds to the weights that the pose has, instead of replacing them.
-  Morphs& Additive(bool adds = true) { return Field("additive", adds); }
-};
-
-// Moves, turns or scales one joint.
-class TransformJoint : public ProceduralNode<TransformJoint> {
- public:
-  TransformJoint(const Pose& pose, const std::string& joint) : ProceduralNode("transform", pose) {
-    Field("joint", joint);
-  }
-
-  TransformJoint& Translation(const Expression& vector) { return Field("translation", vector); }
-  TransformJoint& Rotation(const Expression& degrees) { return Field("rotation", degrees); }
-  TransformJoint& Scale(const Expression& factor) { return Field("scale", factor); }
-  // Makes the translation and the rotation use the character's axes, instead of local ones.
-  TransformJoint& InModelSpace() { return Field("space", "model"); }
-  // Sets the joint's translation, rotation and scale, instead of adding to those of the pose.
-  TransformJoint& Replace(bool replaces = true) { return Field("replace", replaces); }
 };
 
 }  // namespace posecast::build

@@ -13,6 +13,7 @@
 #include "posecast/wire/command.h"
 #include "posecast/wire/obstacle.h"
 #include "posecast/wire/query.h"
+#include "posecast/wire/shot.h"
 #include "posecast/wire/status.h"
 #include "posecast/wire/tick.h"
 
@@ -100,6 +101,15 @@ class ControlClient {
   // Tests rays and overlaps against hitboxes, now or in the recent past. Returns each query's hits, nearest first.
   absl::StatusOr<std::vector<absl::StatusOr<std::vector<Hit>>>> FindHits(const std::string& world,
                                                                          std::span<const HitQuery> queries) const;
+  // Does the same, and also says why each query hit or missed. That takes several times as long.
+  absl::StatusOr<std::vector<absl::StatusOr<ExplainedHits>>> ExplainHits(const std::string& world,
+                                                                         std::span<const HitQuery> queries) const;
+  // Returns the world's latest queries and swings whose numbers are above `after`, for a tool to draw. The world keeps
+  // them for only a few seconds after each call.
+  absl::StatusOr<RecentShots> ListShots(const std::string& world, uint64_t after = 0,
+                                        bool with_obstacles = false) const;
+  // Pauses, steps or moves the world that `posecast replay` serves, and returns where it is.
+  absl::StatusOr<ReplayState> ControlReplay(const std::string& world, const ReplayControl& control = {}) const;
   // Returns where each query's character was at the query's time, with the joints, sockets and hitboxes asked for.
   absl::StatusOr<std::vector<absl::StatusOr<Location>>> Locate(const std::string& world,
                                                                std::span<const LocateQuery> queries) const;

@@ -190,6 +190,39 @@ absl::StatusOr<std::vector<absl::StatusOr<std::vector<Hit>>>> ControlClient::Fin
   return answers;
 }
 
+absl::StatusOr<std::vector<absl::StatusOr<ExplainedHits>>> ControlClient::ExplainHits(
+    const std::string& world, std::span<const HitQuery> queries) const {
+  auto request = RequestFor<v1::FindHitsRequest>(world);
+  wire::WriteAll(queries, *request.mutable_queries());
+  request.set_explain(true);
+  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::FindHits, std::move(request)));
+  POSECAST_TRY(CheckCount(response.answers_size(), queries.size()));
+  std::vector<absl::StatusOr<ExplainedHits>> answers;
+  for (const v1::FindHitsResponse::Answer& answer : response.answers()) {
+    const absl::Status status = wire::Read(answer.result());
+    const ExplainedHits found{wire::ReadAll(answer.hits()), wire::Read(answer.explanation())};
+    answers.push_back(status.ok() ? absl::StatusOr<ExplainedHits>(found) : status);
+  }
+  return answers;
+}
+
+absl::StatusOr<RecentShots> ControlClient::ListShots(const std::string& world, uint64_t after,
+                                                     bool with_obstacles) const {
+  auto request = RequestFor<v1::ListShotsRequest>(world);
+  request.set_after(after);
+  request.set_obstacles(with_obstacles);
+  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::ListShots, std::move(request)));
+  POSECAST_ASSIGN(std::vector<Shot> shots, wire::ReadAll(response.shots()));
+  return RecentShots{std::move(shots), wire::ReadAll(response.obstacles())};
+}
+
+absl::StatusOr<ReplayState> ControlClient::ControlReplay(const std::string& world, const ReplayControl& control) const {
+  auto request = RequestFor<v1::ControlReplayRequest>(world);
+  wire::Write(control, *request.mutable_control());
+  POSECAST_ASSIGN(const auto response, connection_->Call(&ControlStub::ControlReplay, std::move(request)));
+  return wire::Read(response.state());
+}
+
 absl::StatusOr<std::vector<absl::StatusOr<Location>>> ControlClient::Locate(
     const std::string& world, std::span<const LocateQuery> queries) const {
   auto request = RequestFor<v1::LocateRequest>(world);
@@ -243,6 +276,7 @@ absl::Status internal::AnyQuery::Send(const ControlClient& client, const std::st
     return client.connection_->Call(&ControlStub::Name, typed, static_cast<v1::Name##Response&>(response)); \
   }
   POSECAST_EACH_QUERY(POSECAST_SEND_IF)
+  POSECAST_SEND_IF(ControlReplay)
 #undef POSECAST_SEND_IF
   return absl::InternalError("this request is not that of a query");
 }

@@ -36,6 +36,15 @@ void AssignEnum(int number, T& member) {
   }
 }
 
+// A fade that is left out is a cross-fade.
+inline void AssignEnum(int number, FadeKind& member) {
+  member = number != 0 ? static_cast<FadeKind>(number) : FadeKind::kCross;
+}
+
+// These write and read a StopRagdoll, which a v1::Command holds in one of two fields: `stop_ragdoll` or `align`.
+void WriteStopRagdoll(const StopRagdoll& stop, v1::Command& out);
+StopRagdoll ReadStopRagdoll(const v1::Command& message);
+
 // These write and read a Place, which a v1::Command holds in one of two fields: `place` or `teleport`.
 void WritePlace(const Place& place, v1::Command& out);
 Place ReadPlace(const v1::Command& message);

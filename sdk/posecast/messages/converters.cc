@@ -16,6 +16,8 @@ static_assert(static_cast<int>(ParameterType::kTrigger) == v1::ParameterType_MAX
 static_assert(static_cast<int>(Target::Space::kJoint) == v1::Space_MAX);
 static_assert(static_cast<int>(EventKind::kFoot) == v1::EventKind_MAX);
 static_assert(static_cast<int>(Transport::kStop) == v1::Transport_MAX);
+static_assert(static_cast<int>(FadeKind::kInertial) == v1::Fade_MAX);
+static_assert(static_cast<int>(HitExplanation::Reason::kProp) == v1::HitExplanation::Reason_MAX);
 static_assert(static_cast<int>(EventPhase::kEnd) == v1::EventPhase_MAX);
 
 // Writes a placement without the parts that the character is to keep.
@@ -61,6 +63,14 @@ Placement Read(const v1::Placement& message) {
   Placement placement{.position = Read(message.position())};
   if (message.has_rotation()) placement.rotation = Read(message.rotation());
   return placement;
+}
+
+void WriteStopRagdoll(const StopRagdoll& stop, v1::Command& out) {
+  stop.align ? out.set_align(stop.duration) : out.set_stop_ragdoll(stop.duration);
+}
+
+StopRagdoll ReadStopRagdoll(const v1::Command& message) {
+  return {message.has_align() ? message.align() : message.stop_ragdoll(), message.has_align()};
 }
 
 void WritePlace(const Place& place, v1::Command& out) {

@@ -18,6 +18,7 @@
 #include "posecast/wire/command.h"
 #include "posecast/wire/obstacle.h"
 #include "posecast/wire/query.h"
+#include "posecast/wire/shot.h"
 #include "posecast/wire/status.h"
 #include "posecast/wire/tick.h"
 

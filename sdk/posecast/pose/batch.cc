@@ -27,12 +27,9 @@ void PoseBatch::Run(const Skeleton& skeleton, std::span<const Recipe> recipes) {
       depth += info.stack_change;
       deepest = std::max(deepest, depth);
       if (operation.kind != Operation::Kind::kSample) {
-        if (info.effect == OperationInfo::Effect::kTranslates) translated = std::max(translated, operation.index + 1);
+        translated = std::max(translated, operation.JointsTranslated(skeleton));
         if (info.effect == OperationInfo::Effect::kScales) scaled = std::max(scaled, operation.index + 1);
-        if (info.effect == OperationInfo::Effect::kResizes) {
-          translated = std::max(translated, skeleton.root_joints());
-          scaled = std::max(scaled, skeleton.root_joints());
-        }
+        if (info.effect == OperationInfo::Effect::kResizes) scaled = std::max(scaled, skeleton.root_joints());
         continue;
       }
       const Clip& clip = recipe.clip(operation);

@@ -35,6 +35,10 @@ bool NamesWhatExists(const Operation& operation, std::span<const Operation> argu
   if (info.vector == OperationInfo::Vector::kPoint && arguments[0].index != Operation::kNone && !is_joint(arguments[0]))
     return false;
 
+  const auto is_limb = [&](const Operation* joints) {
+    return is_joint(joints[2]) && skeleton.IsAbove(joints[1].index, joints[2].index) &&
+           skeleton.IsAbove(joints[0].index, joints[1].index);
+  };
   const Library* library = operation.library < recipe.libraries.size() ? recipe.libraries[operation.library] : nullptr;
   switch (info.index) {
     using enum OperationInfo::Index;
@@ -49,10 +53,23 @@ bool NamesWhatExists(const Operation& operation, std::span<const Operation> argu
     case kJoint:
       return is_joint(operation);
     case kLimb:
-      return is_joint(operation) && skeleton.IsAbove(arguments.back().index, operation.index) &&
-             skeleton.IsAbove(arguments.last(2).front().index, arguments.back().index);
+      return is_limb(&operation - 2);
     case kChain:
       return operation.index > 0 && std::ranges::all_of(arguments.last(operation.index), is_joint);
+    case kAimChain:
+      return operation.index > 0 && operation.index <= kMaxChain && is_joint(arguments[3]) &&
+             (arguments[8].index == Operation::kNone || is_limb(&arguments[6])) &&
+             std::ranges::all_of(arguments.last(operation.index), is_joint);
+    case kRotations:
+      for (size_t i = 0; i < arguments.size(); i += 3) {
+        if (!is_joint(arguments[i])) return false;
+      }
+      return true;
+    case kLegs:
+      for (size_t i = info.arguments; i < arguments.size(); i += 4) {
+        if (!is_limb(&arguments[i]) || !is_joint(arguments[i + 3])) return false;
+      }
+      return operation.index <= kMaxChain && is_joint(arguments[0]);
   }
   return false;
 }
@@ -62,6 +79,14 @@ bool NamesWhatExists(const Operation& operation, std::span<const Operation> argu
 Mask::Mask(std::vector<float> weights, std::vector<float> morph_weights)
     : weights_(std::move(weights)), morph_weights_(std::move(morph_weights)) {
   weights_.resize(internal::RowStride(static_cast<int>(weights_.size())));
+}
+
+double Recipe::ShareOf(const Operation& mix, int joint) const {
+  if (mix.index == Operation::kNone) return mix.value;
+  const double own = (*mask(mix))[joint];
+  const Operation& before = (&mix)[-1];
+  if (before.kind != Operation::Kind::kBlendMask) return mix.value * own;
+  return mix.value * (own + ((*mask(before))[joint] - own) * before.value);
 }
 
 bool Recipe::IsWellFormed(const Skeleton& skeleton) const {

@@ -38,6 +38,19 @@ class Mask {
   std::vector<float> morph_weights_;
 };
 
+// The most joints in the chain of a kAim, and the most legs of a kStride or a kLockFeet.
+inline constexpr int kMaxChain = 32;
+// The widest that a kAim turns to the side, in radians. It eases back from there as its target passes behind.
+inline constexpr double kWidestAimYaw = glm::radians(135.0);
+
+// These two convert between a rotation and the three arguments that a kSetRotations has for it. ToRodrigues is most
+// precise for a quaternion whose w is not negative.
+inline glm::dvec3 ToRodrigues(const glm::dquat& q) { return glm::dvec3(q.x, q.y, q.z) / (1 + q.w); }
+inline glm::dquat FromRodrigues(const glm::dvec3& vector) {
+  const double square = glm::dot(vector, vector);
+  return glm::dquat(1 - square, 2.0 * vector) * (1 / (1 + square));
+}
+
 struct ClipExtent;
 struct OperationInfo;
 
@@ -59,7 +72,9 @@ struct Operation {
     kRest,
     // Pushes clip `index` at `value` seconds.
     kSample,
-    // Mixes the top pose into the one under it, by `value` times mask `index`.
+    // Mixes the top pose into the one under it, by `value` times mask `index`. One that follows a kArgument
+    // *extrapolates*: its `value` may be above 1, which carries rotations and translations on past the top pose. That
+    // argument is the sum of the distances between the two poses' translations, in metres, for hit queries' bounds.
     kMix,
     // Mixes the top three poses into one. `value` is the top pose's weight, and the preceding kArgument has the middle
     // pose's.
@@ -102,6 +117,26 @@ struct Operation {
     // These two multiply the weight of morph target `index` by `value`, or add `value` to it.
     kScaleMorph,
     kAddMorph,
+
+    // Sets the rotations of `index` joints. Each has three arguments, the first of which names the joint. They are the
+    // quaternion's x, y and z, divided by 1 plus its w (modified Rodrigues parameters).
+    kSetRotations,
+    // The next two move the feet of `index` legs over the ground. They start with three arguments. The first names the
+    // hips, and says how many metres those may be lowered. Then each leg has four arguments, which name its upper,
+    // middle and end joints, and its *contact*: the joint of the foot that stays on the ground.
+
+    // Turns the hips about the character's +Y by the second argument, in radians. Then multiplies each contact's
+    // distance ahead of the character by `value`, along the direction whose yaw is the third argument.
+    kStride,
+    // Moves and turns each foot, by the weight `value`. A leg's arguments are an x, a z, a yaw and a flag. With the
+    // flag
+    // they are where the contact is to be, and without it they are added to where it is. The second and third
+    // arguments limit the move, in metres, and the turn, in radians.
+    kLockFeet,
+    // Turns a chain of `index` joints to point a muzzle at a point, by `value`. The arguments after that point are the
+    // muzzle, as a point in a joint's space; its axis in that space; the widest yaw and pitch; and the chain, as for
+    // kLookAt. The axis's arguments may name a limb, whose end then keeps its place relative to the muzzle.
+    kAim,
   };
 
   static constexpr uint16_t kNone = 0xffff;     // The `index` that names no mask or joint.
@@ -120,6 +155,12 @@ struct Operation {
   bool uses_library() const;
   // Returns how many more poses are on the stack after the operation than before it.
   int stack_change() const;
+  // These two look at the operations before this one, so it must be in its recipe. The first returns its arguments, and
+  // the second whether it is a kMix that extrapolates.
+  std::span<const Operation> arguments() const;
+  bool extrapolates() const { return kind == Kind::kMix && this[-1].kind == Kind::kArgument; }
+  // Returns how many of the skeleton's first joints include all that a procedural operation translates.
+  int JointsTranslated(const Skeleton& skeleton) const;
 
   bool operator==(const Operation&) const = default;
 };
@@ -141,8 +182,11 @@ struct OperationInfo {
     kMask,        // A mask of the operation's library.
     kMaskOrNone,  // The same, or kNone for the whole body.
     kJoint,
-    kLimb,   // A limb's end. The last two arguments name its upper and middle joints.
-    kChain,  // The length of a joint chain, at least 1. Each joint is one extra argument.
+    kLimb,       // A limb's end. The last two arguments name its upper and middle joints.
+    kChain,      // The length of a joint chain, at least 1. Each joint is one extra argument.
+    kAimChain,   // The same for a kAim, up to kMaxChain.
+    kRotations,  // A number of joints, each of which has three extra arguments.
+    kLegs,       // A number of legs up to kMaxChain, each of which has four extra arguments.
     kMorph,  // A morph target. One that the skeleton lacks is passed over, since a reload may remove it in mid-fade.
   };
 
@@ -157,12 +201,15 @@ struct OperationInfo {
     kTranslates,  // It translates joint `index`, as kTranslate does.
     kScales,      // It scales joint `index`, as kScale does.
     kResizes,     // It translates and scales the joints that have no parent, as kResize does.
+    kMovesHips,   // It translates the joint that its first argument names, as kStride and kLockFeet do.
   };
 
   // Returns how many kArgument operations must come just before an operation of this kind whose `index` is
   // `operation_index`.
   constexpr size_t CountArguments(uint16_t operation_index) const {
-    return arguments + (index == Index::kChain ? size_t{operation_index} : 0);
+    if (index == Index::kChain || index == Index::kAimChain) return arguments + size_t{operation_index};
+    if (index == Index::kRotations) return arguments + 3 * size_t{operation_index};
+    return arguments + (index == Index::kLegs ? 4 * size_t{operation_index} : 0);
   }
   // Returns whether an operation of this kind whose `index` is `operation_index` names a clip or a mask.
   constexpr bool UsesLibrary(uint16_t operation_index) const {
@@ -173,7 +220,7 @@ struct OperationInfo {
   std::string_view name;  // The name that messages show.
   uint8_t version;        // The recipe version that introduced the operation.
   int8_t stack_change;    // The poses that it pushes, less those that it pops.
-  uint8_t arguments;      // The number of its arguments, without those of a chain.
+  uint8_t arguments;      // The number of its arguments, without the extra ones that its `index` counts.
   Vector vector;
   Index index;
   Effect effect;
@@ -211,6 +258,10 @@ constexpr OperationInfo DefineOperation(Operation::Kind kind) {
     case kResize:          return {"resize",            2,    0,   0, kPlain,  kUnchecked,  kResizes,  1048576};
     case kScaleMorph:      return {"scale morph",       2,    0,   0, kPlain,  kMorph,      kKeeps,        512};
     case kAddMorph:        return {"add morph",         2,    0,   0, kPlain,  kMorph,      kKeeps,        512};
+    case kSetRotations:    return {"set rotations",     2,    0,   0, kPlain,  kRotations,  kKeeps,       4096};
+    case kStride:          return {"stride",            2,    0,   3, kPlain,  kLegs,       kMovesHips,   4096};
+    case kLockFeet:        return {"lock feet",         2,    0,   3, kPlain,  kLegs,       kMovesHips,   4096};
+    case kAim:             return {"aim",               2,    0,  11, kPoint,  kAimChain,   kKeeps,       4096};
   }
   // clang-format on
   return {};
@@ -244,6 +295,13 @@ inline const OperationInfo& Operation::info() const {
 }
 inline bool Operation::uses_library() const { return info().UsesLibrary(index); }
 inline int Operation::stack_change() const { return info().stack_change; }
+inline std::span<const Operation> Operation::arguments() const { return {this - info().CountArguments(index), this}; }
+inline int Operation::JointsTranslated(const Skeleton& skeleton) const {
+  using enum OperationInfo::Effect;
+  if (info().effect == kTranslates) return index + 1;
+  if (info().effect == kMovesHips) return arguments().front().index + 1;
+  return info().effect == kResizes ? skeleton.root_joints() : 0;
+}
 
 // A list of operations, and the libraries that they name. It owns neither.
 struct Recipe {
@@ -260,6 +318,8 @@ struct Recipe {
   const Mask* mask(const Operation& operation) const {
     return operation.index == Operation::kNone ? nullptr : &libraries[operation.library]->masks[operation.index];
   }
+  // Returns the weight of a kMix or kAdd on one joint, with its masks applied.
+  double ShareOf(const Operation& mix, int joint) const;
 };
 
 }  // namespace posecast

@@ -62,11 +62,16 @@ struct SetRate {
   double rate = 1;
 };
 
+// The way in which one pose gives way to another. In an inertial fade, what is left stops running, and its pose carries
+// on at its own velocity while the new one takes over.
+enum class FadeKind : uint8_t { kCross = 1, kInertial };
+
 // Puts `machine` into `state` as a transition would, before the tick advances.
 struct Play {
   std::string machine = "main";
   std::string state;
   double duration = 0;  // The length of the fade, in seconds.
+  FadeKind fade = FadeKind::kCross;
 };
 
 // Fills a slot of the character's main graph with another graph.
@@ -76,12 +81,14 @@ struct Attach {
   bool replace = false;   // Without this, a slot that is filled is an error.
   double duration = 0;    // The length of the fade from the slot's last pose, in seconds.
   std::string variation;  // The variation of `graph` to use, or empty for none.
+  FadeKind fade = FadeKind::kCross;
 };
 
 // Empties a slot of the character's main graph.
 struct Detach {
   std::string slot;
   double duration = 0;  // The length of the fade from the slot's last pose, in seconds.
+  FadeKind fade = FadeKind::kCross;
 };
 
 // Overrides the weight that the graph gives to the layers called `name`.
@@ -100,6 +107,7 @@ struct ChangeGraph {
   // The rig to run the graph on. If this is empty, it is the variation's rig, or else the one that the character was
   // given in place of its graph's own, or else the new graph's own.
   std::string rig;
+  FadeKind fade = FadeKind::kCross;
 };
 
 // Play, pause or stop, for ControlClip. A pause keeps windows open. A stop ends them, and goes back to the start.
@@ -188,11 +196,14 @@ struct StartRagdoll {
   glm::dvec3 impulse{0.0};          // The push, in newton-seconds and the world's axes.
   std::optional<glm::dvec3> point;  // Where in the world the push strikes. Without it, at the root body.
   bool moves_character = true;      // Says whether the character's placement follows its root body.
+  bool collides = false;            // Makes it collide with the other ragdolls that have this set.
 };
 
 // Blends a ragdoll back into its animation.
 struct StopRagdoll {
   double duration = 0.5;  // The length of the blend, in seconds.
+  // Moves and turns the character, so that the pose which its graph has on that tick lies where its ragdoll does.
+  bool align = false;
 };
 
 // Sets the character's size, from 0.01 to 100, where 1 is that of its rig. Its pose, root motion, hitboxes, weapons and

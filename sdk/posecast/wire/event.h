@@ -49,4 +49,12 @@ constexpr std::string_view NameOf(EventPhase phase) {
   return phase == EventPhase::kBegin ? "begin" : "end";
 }
 
+// The state that one of a character's machines is in.
+struct ActiveState {
+  std::string machine;  // A machine in a child graph, group or slot is called NAME/MACHINE.
+  std::string state;
+
+  bool operator==(const ActiveState&) const = default;
+};
+
 }  // namespace posecast

@@ -36,6 +36,8 @@ struct HitFilter {
   std::vector<CharacterId> ignore;         // These characters and their followers are never hit.
   uint32_t groups = UINT32_MAX;            // A character is hit only if its SetGroups mask shares a bit with this.
   std::vector<std::string> hitbox_groups;  // If not empty, only these groups are hit. Each must exist in some rig.
+  bool blocked_by_obstacles = false;       // Nothing behind one of the world's obstacles is hit.
+  std::vector<std::string> skip_windows;   // A character that has one of these windows open is not hit.
 };
 
 // A ray, or with a radius, the sweep of a sphere. One that starts in a hitbox hits it at once.
@@ -74,6 +76,36 @@ struct Hit {
   double distance = 0;
   CharacterId parent = 0;  // The parent of `character` if that is a follower, and otherwise 0.
   uint64_t parent_game_id = 0;
+  std::vector<std::string> windows;  // The names of the windows that the character had open then, sorted.
+  std::vector<ActiveState> states;   // The states that its machines were in then.
+};
+
+// Says why a query hit what it did, or why it missed.
+struct HitExplanation {
+  enum class Reason : uint8_t {
+    kHit = 1,
+    kMissed,       // The shape touched no hitbox. `hit` is the nearest that the filter allows, and `gap` is how far.
+    kNobody,       // The filter allows no hitbox near the shape.
+    kIgnored,      // The filter's `ignore` has the character, or the one that carries it.
+    kGroups,       // The character has none of the filter's `groups`.
+    kHitboxGroup,  // The hitbox is in none of the filter's `hitbox_groups`.
+    kWindow,       // The character had a window open that is in `skip_windows`. `name` is the window's.
+    kObstacle,     // An obstacle was in the way. `name` is the obstacle's, and `point` is where it was met.
+    kProp,         // The character is a prop that another was carrying.
+  };
+
+  Reason reason = Reason::kNobody;
+  std::string text;        // The whole explanation, as a sentence for a log.
+  std::optional<Hit> hit;  // The hit that was made or prevented, or for a miss the nearest point of the nearest hitbox.
+  double gap = 0;          // The metres by which the shape missed.
+  std::string name;
+  glm::dvec3 point{0.0};  // For a miss, the point of the shape's axis that came nearest.
+};
+
+// The answer to a query that asked for an explanation.
+struct ExplainedHits {
+  std::vector<Hit> hits;
+  HitExplanation explanation;
 };
 
 // Asks where a character and its parts were at a time.

@@ -65,14 +65,6 @@ struct ClipTime {
   bool operator==(const ClipTime&) const = default;
 };
 
-// The state that one of a character's machines is in.
-struct ActiveState {
-  std::string machine;  // A machine in a child graph, group or slot is called NAME/MACHINE.
-  std::string state;
-
-  bool operator==(const ActiveState&) const = default;
-};
-
 // A fade from one state to another that has not yet finished.
 struct RunningTransition {
   std::string from;
@@ -120,6 +112,7 @@ struct CharacterState {
   double scale = 1;                      // The character's size, where 1 is that of its rig.
   std::string rig;                       // The name of the character's rig.
   std::map<std::string, double> morphs;  // The weight of each morph target that is not at 0.
+  bool is_face_up = false;               // Whether its ragdoll lies on its back, or did when it was last limp.
 };
 
 // Says what a character's pose is made of, and why its state machines have not taken their transitions.

@@ -46,7 +46,8 @@ export const Command = {
   number: 24,
   placement: 32,
   tick: 88,
-  sizeof: 96,
+  inertial: 96,
+  sizeof: 104,
 } as const;
 
 export const Event = {

@@ -50,7 +50,13 @@ struct ReplayOptions {
   std::optional<int> port;        // If set, the replay is served to viewers on this port.
   double speed = 1;               // The playback rate for viewers. 1 is real time.
   std::string snapshot;           // If not empty, the file to which the last tick is saved.
+  bool lists = false;             // Whether to print each event, query and strike.
+  bool is_paused = false;         // Whether a served replay starts paused.
 };
+
+// The range of a served replay's speed.
+inline constexpr double kSlowestReplay = 0.01;
+inline constexpr double kFastestReplay = 100;
 
 // Replays a world's log, and checks each tick's state hash against the recorded one.
 int RunReplay(const ReplayOptions& options);

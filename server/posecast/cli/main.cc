@@ -99,7 +99,11 @@ void AddReplayAndDemoCommands(CLI::App& app, Arguments& in, int& status) {
   replay->add_option("--speed", in.replay.speed, "The playback speed; 1 is real time")
       ->needs(serves)
       ->check(FiniteNumber())
-      ->check(CLI::Range(0.01, 100.0).description(""));
+      ->check(CLI::Range(kSlowestReplay, kFastestReplay).description(""));
+  replay->add_flag("--paused", in.replay.is_paused, "Start paused, until a viewer or a call moves the replay")
+      ->needs(serves);
+  replay->add_flag("--list", in.replay.lists, "Print each event, query and strike, and why each miss missed")
+      ->excludes(serves);
   replay->callback([&] { status = RunReplay(in.replay); });
 
   CLI::App* demo = app.add_subcommand("demo", "Serve a crowd, drive it, and follow it with a client");

@@ -141,7 +141,7 @@ class ScriptReader {
     const int tick = entry.tick();
     if (tick < 1) diagnostics_.Error(source["tick"], "a command needs a 'tick' of 1 or more");
     if (tick > script_.ticks) diagnostics_.Warning(source["tick"], "this command comes after the last tick");
-    if (entry.has_change_graph()) ReadChangeGraph(tick, wire::Read(entry.change_graph()), source["change_graph"]);
+    if (entry.has_change_graph()) ReadChangeGraph(tick, entry.change_graph(), source["change_graph"]);
     for (SetParameter& set : ReadValues(entry.set(), {&program_, 1}, source["set"])) {
       const Source where = source["set"][set.name];
       Add(tick, std::move(set), where);
@@ -161,7 +161,10 @@ class ScriptReader {
   }
 
   // Loads the new graph and schedules the change. Later commands are then checked against the new graph.
-  void ReadChangeGraph(int tick, const ChangeGraph& change, const Source& source) {
+  void ReadChangeGraph(int tick, const v1::ChangeGraph& message, const Source& source) {
+    const absl::StatusOr<ChangeGraph> read = wire::Read(message);
+    if (!read.ok()) return Report(read.status(), source);
+    const ChangeGraph& change = *read;
     if (!LoadGraph(change.graph, source) ||
         !AddRigFile(change.rig, source.file(), source, loader_, catalog_, diagnostics_))
       return;

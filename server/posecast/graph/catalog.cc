@@ -34,8 +34,13 @@ bool Catalog::Add(const std::string& name, const GraphSource& graph, GraphFinder
   return true;
 }
 
+void Catalog::NoteNames(const Program& program) const {
+  for (const Hitbox& hitbox : program.rig->info.hitboxes) hitbox_groups_.insert(hitbox.group);
+  windows_.insert(program.windows.begin(), program.windows.end());
+}
+
 std::shared_ptr<const Program> Catalog::Register(std::shared_ptr<Program> program) const {
-  for (const Hitbox& hitbox : program->rig->info.hitboxes) hitbox_groups_.insert(hitbox.group);
+  NoteNames(*program);
   return edition_ != 0 ? archive_->Register(std::move(program), edition_) : program;
 }
 
@@ -193,6 +198,16 @@ std::set<std::string> Catalog::HitboxGroups() const {
   return hitbox_groups_;
 }
 
+bool Catalog::HasWindow(const std::string& window) const {
+  const std::lock_guard lock(mutex_);
+  return windows_.contains(window);
+}
+
+std::set<std::string> Catalog::Windows() const {
+  const std::lock_guard lock(mutex_);
+  return windows_;
+}
+
 std::vector<GraphInfo> Catalog::List() const {
   const std::lock_guard lock(mutex_);
   std::vector<GraphInfo> list;
@@ -240,9 +255,7 @@ void Catalog::Adopt(const std::string& name, const Catalog& other) {
   const auto found = other.graphs_.find(name);
   if (found == other.graphs_.end()) return;
   graphs_.insert(*found);
-  for (const auto& [variation, program] : found->second) {
-    for (const Hitbox& hitbox : program->rig->info.hitboxes) hitbox_groups_.insert(hitbox.group);
-  }
+  for (const auto& [variation, program] : found->second) NoteNames(*program);
 }
 
 const Program* Catalog::FindSameName(const Program& program) const {

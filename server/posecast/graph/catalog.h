@@ -55,6 +55,9 @@ class Catalog {
   bool HasHitboxGroup(const std::string& group) const;
   // Returns the names of the hitbox groups of all the catalog's rigs.
   std::set<std::string> HitboxGroups() const;
+  // These two do the same for the windows that any graph or rig can open.
+  bool HasWindow(const std::string& window) const;
+  std::set<std::string> Windows() const;
 
   // These two list the graphs and the rigs, sorted by name.
   std::vector<GraphInfo> List() const;
@@ -89,7 +92,9 @@ class Catalog {
 
   // Reports advice, a warning that only `posecast check` shows, for each parameter that no variation reads.
   static void AdviseOnParameters(const Programs& variations, const GraphSource& graph, Diagnostics& diagnostics);
-  // Records the program's hitbox groups, and registers it in the archive if the catalog is published. Returns the
+  // Records the names of the program's hitbox groups and windows. The caller must hold `mutex_`.
+  void NoteNames(const Program& program) const;
+  // Calls NoteNames, and registers the program in the archive if the catalog is published. Returns the
   // program to store, which may be the archive's identical copy. The caller must hold `mutex_`.
   std::shared_ptr<const Program> Register(std::shared_ptr<Program> program) const;
   // Returns the program of a graph on the rig that its files name. The caller must hold `mutex_`, as for the next two.
@@ -110,6 +115,7 @@ class Catalog {
   // The graphs that have been asked for on other rigs, by Program::id. A failure is kept too, since it is slow to find.
   mutable std::map<uint64_t, absl::StatusOr<std::shared_ptr<const Program>>> on_other_rigs_;
   mutable std::set<std::string> hitbox_groups_;
+  mutable std::set<std::string> windows_;
 
   uint64_t edition_ = 0;
   std::shared_ptr<Archive> archive_ = std::make_shared<Archive>();

@@ -19,7 +19,6 @@ inline constexpr int kMaxParameters = 4096;     // The parameters and values in 
 inline constexpr int kMaxValues = 250'000;      // The parameters and values in all uses of child graphs and groups.
 inline constexpr int kMaxBlendPoints = 128;
 inline constexpr int kMaxOptions = 4096;         // The options of one selector.
-inline constexpr int kMaxChain = 32;             // The joints of a look_at node, and the feet of a feet node.
 inline constexpr int kMaxExpressionDepth = 100;  // The depth includes that of the values which an expression uses.
 inline constexpr int kMaxExpressionLength = 65'536;
 inline constexpr int kMaxFades = 12;                // The states that one machine mixes at once.

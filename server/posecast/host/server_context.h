@@ -53,6 +53,7 @@ struct ServerContext {
   // These settings are copied from ServerOptions, which explains them.
   ServerLimits limits;
   std::filesystem::path log_folder;
+  bool logs_queries = false;  // Whether those logs have the hit queries too.
   double checkpoint_seconds = 0;
   std::function<void()> return_freed_memory;
   std::string udp_address;  // What subscribers are told of the UDP port, or empty if there is none.

@@ -2,7 +2,9 @@
 
 #include "posecast/base/status_macros.h"
 #include "posecast/messages/converters.h"
+#include "posecast/world/bodies/obstacles.h"
 #include "posecast/world/hits/hit_queries.h"
+#include "posecast/world/hits/shot_list.h"
 #include "posecast/world/world_internals.h"
 
 namespace posecast {
@@ -31,11 +33,27 @@ absl::Status Answer(QueryContext context, const v1::FindHitsRequest& request, v1
   const auto should_continue = [&](size_t hits) { return context.budget.Allows(hits); };
   for (const v1::HitQuery& message : request.queries()) {
     const absl::StatusOr<HitQuery> query = wire::Read(message);
+    HitExplanation explanation;
     const absl::StatusOr<std::vector<Hit>> hits =
-        query.ok() ? WorldInternals::Of(context.world).hits().FindHits(*query, should_continue) : query.status();
+        query.ok() ? WorldInternals::Of(context.world)
+                         .hits()
+                         .FindHits(*query, should_continue, request.explain() ? &explanation : nullptr)
+                   : query.status();
     POSECAST_TRY(context.budget.Spend(hits.ok() ? hits->size() : 0));
     v1::FindHitsResponse::Answer& answer = *response.add_answers();
     hits.ok() ? wire::WriteAll(*hits, *answer.mutable_hits()) : wire::Write(hits.status(), *answer.mutable_result());
+    if (hits.ok() && request.explain()) wire::Write(explanation, *answer.mutable_explanation());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Answer(QueryContext context, const v1::ListShotsRequest& request, v1::ListShotsResponse& response) {
+  const WorldInternals& world = WorldInternals::Of(context.world);
+  wire::WriteAll(world.hits().shots().Ask(request.after()), *response.mutable_shots());
+  if (!request.obstacles()) return absl::OkStatus();
+  for (const auto& [name, obstacle] : world.obstacles().all()) {
+    POSECAST_TRY(context.budget.Spend(1 + obstacle->indices.size() / 30));
+    wire::Write(*obstacle, *response.add_obstacles());
   }
   return absl::OkStatus();
 }
@@ -68,7 +86,7 @@ absl::Status AnswerAnyQuery(QueryContext context, const google::protobuf::Messag
     return Answer(context, static_cast<const v1::Name##Request&>(request), static_cast<v1::Name##Response&>(response));
   POSECAST_EACH_QUERY(POSECAST_ANSWER_IF)
 #undef POSECAST_ANSWER_IF
-  return absl::InternalError("this request is not that of a query");
+  return absl::FailedPreconditionError("only a world on a server answers this request");
 }
 
 }  // namespace posecast

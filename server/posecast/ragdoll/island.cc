@@ -30,23 +30,31 @@ Island::Island(SharedSolver& shared_solver)
   broadphase_.getOverlappingPairCache()->setOverlapFilterCallback(this);
 }
 
-Island::~Island() { SetNearbyShapes({}); }
+// The bodies and joints may go on to another island, so they must be left with no reference to this one.
+Island::~Island() {
+  SetNearbyShapes({});
+  while (world_.getNumConstraints() > 0) world_.removeConstraint(world_.getConstraint(0));
+}
 
 // The mask limits the continuous collision sweeps, which keep a fast body out of walls, to static shapes. Those sweeps
 // would treat the ragdoll's other bodies as standing still.
-void Island::Add(btRigidBody& body, const Bodies& collides_with) {
-  POSECAST_ASSERT(collides_.size() < kMaxBodies);
+void Island::Add(btRigidBody& body, int number, const Bodies& collides_with) {
+  POSECAST_ASSERT(number < kMaxBodies);
   body.setUserIndex(static_cast<int>(collides_.size()));
+  body.setUserIndex2(body.getUserIndex() - number);
   collides_.push_back(collides_with);
   world_.addRigidBody(&body, btBroadphaseProxy::DefaultFilter, btBroadphaseProxy::StaticFilter);
 }
 
 bool Island::needBroadphaseCollision(btBroadphaseProxy* a, btBroadphaseProxy* b) const {
-  // A body's user index is its number, and a static shape's is negative.
-  const int first = static_cast<const btCollisionObject*>(a->m_clientObject)->getUserIndex();
-  const int second = static_cast<const btCollisionObject*>(b->m_clientObject)->getUserIndex();
-  return first >= 0 && second >= 0 ? collides_[std::max(first, second)][std::min(first, second)]
-                                   : first >= 0 || second >= 0;
+  // A body's user index is its number in the island, and a static shape's is negative. A body's second user index is
+  // the number of its ragdoll's first body.
+  const auto& one = *static_cast<const btCollisionObject*>(a->m_clientObject);
+  const auto& other = *static_cast<const btCollisionObject*>(b->m_clientObject);
+  const int earlier = std::min(one.getUserIndex(), other.getUserIndex());
+  const int later = std::max(one.getUserIndex(), other.getUserIndex());
+  if (earlier < 0) return later >= 0;
+  return one.getUserIndex2() != other.getUserIndex2() || collides_[later][earlier - one.getUserIndex2()];
 }
 
 bool Island::SetNearbyShapes(const StaticShapes& shapes) {

@@ -1,4 +1,4 @@
-// The small Bullet world in which one ragdoll is simulated.
+// The small Bullet world in which one pile of ragdolls is simulated.
 #pragma once
 
 #include <bitset>
@@ -21,18 +21,19 @@ struct SharedSolver {
   btSequentialImpulseConstraintSolver solver;
 };
 
-// A Bullet world that holds one ragdoll's bodies and the static shapes near them. Ragdolls never collide with each
-// other, so each stays in cache for all its sub-steps, and costs nothing while it sleeps.
+// A Bullet world that holds the bodies of one ragdoll, or of a few that may collide, and the static shapes near them.
+// It is small, so it stays in cache for all its sub-steps, and costs nothing while it sleeps.
 class Island : private btOverlapFilterCallback {
  public:
-  // A set of the island's bodies, which are numbered in the order in which they were added.
+  // A set of one ragdoll's bodies, which are numbered in the order in which they were added.
   using Bodies = std::bitset<kMaxBodies>;
 
   explicit Island(SharedSolver& shared_solver);
   ~Island() override;
 
-  // Adds a body, which must outlive the island. `collides_with` says which earlier bodies it collides with.
-  void Add(btRigidBody& body, const Bodies& collides_with);
+  // Adds a body, which must outlive the island. `number` counts the bodies of its ragdoll from 0, and
+  // `collides_with` says which earlier ones it collides with. It collides with all those of other ragdolls.
+  void Add(btRigidBody& body, int number, const Bodies& collides_with);
   // Adds a joint, which must outlive the island.
   void Add(btTypedConstraint& joint) { world_.addConstraint(&joint); }
   // Replaces the static shapes in the island. Returns whether the set has changed.
@@ -55,7 +56,7 @@ class Island : private btOverlapFilterCallback {
   btDbvtBroadphase broadphase_;
   btDiscreteDynamicsWorld world_;
   std::vector<NearbyShape> nearby_shapes_;
-  std::vector<Bodies> collides_;  // For each body, the earlier bodies that it collides with.
+  std::vector<Bodies> collides_;  // For each body, the earlier bodies of its ragdoll that it collides with.
 };
 
 }  // namespace posecast::ragdoll

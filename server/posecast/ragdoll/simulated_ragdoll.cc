@@ -10,9 +10,8 @@
 namespace posecast::ragdoll {
 namespace {
 
-constexpr double kLongestSubStep = 1.0 / 60;  // Seconds.
-constexpr double kTopSpeed = 100;             // Metres a second.
-constexpr double kTopSpin = 40;               // Radians a second.
+constexpr double kTopSpeed = 100;  // Metres a second.
+constexpr double kTopSpin = 40;    // Radians a second.
 // The most extra speed that a push gives the struck body, relative to the other bodies, in metres a second.
 constexpr double kMostPushSpeed = 8;
 // The smallest radius of a body, in metres.
@@ -24,13 +23,12 @@ constexpr double kBodyFriction = 0.8;
 // A joint's friction, as a fraction of the torque that its body's own weight would exert at the body's end.
 constexpr double kJointFriction = 0.2;
 
-// A ragdoll sleeps when its root body is slower than kStillSpeed, and no limb has moved by kStillShare of its size in
-// kStillSeconds. The solver leaves a fallen body creeping, so the share grows for each second that the ragdoll has been
-// awake, up to kMostStillShare.
+// A ragdoll sleeps when its root body is slower than kStillSpeed, and no limb has moved by kStillShare of its size
+// since the last check. The solver leaves a fallen body creeping, so the share grows for each second that the ragdoll
+// has been awake, up to kMostStillShare.
 constexpr double kStillShare = 0.005;
 constexpr double kMostStillShare = 0.06;
 constexpr double kStillSpeed = 0.5;
-constexpr double kStillSeconds = 0.5;
 
 // Returns each joint's model-space matrix for the local pose `pose`.
 std::vector<glm::mat4> ModelSpaceOf(const Skeleton& skeleton, std::span<const Transform> pose) {
@@ -62,9 +60,8 @@ SimulatedRagdoll::Limb::Limb(std::unique_ptr<btConvexShape> form, double mass, c
   body.setActivationState(DISABLE_DEACTIVATION);
 }
 
-SimulatedRagdoll::SimulatedRagdoll(SharedSolver& shared_solver, const Rig& rig, const PlacedPose& before,
-                                   const PlacedPose& now, double seconds)
-    : rig_(rig), start_pose_(now.pose), island_(shared_solver) {
+SimulatedRagdoll::SimulatedRagdoll(const Rig& rig, const PlacedPose& before, const PlacedPose& now, double seconds)
+    : rig_(rig), start_pose_(now.pose) {
   POSECAST_ASSERT(!rig.ragdoll.empty() && seconds > 0);
   POSECAST_ASSERT(std::cmp_equal(now.pose.size(), rig.skeleton().size()) && before.pose.size() == now.pose.size());
   const std::vector<glm::mat4> model = ModelSpaceOf(rig.skeleton(), now.pose);
@@ -83,8 +80,12 @@ SimulatedRagdoll::SimulatedRagdoll(SharedSolver& shared_solver, const Rig& rig, 
   }
   AddCarriedJoints(model, now.placement);
   for (int body = 1; body < std::ssize(limbs_); ++body) AddConstraint(body);
-  for (int body = 0; body < std::ssize(limbs_); ++body) island_.Add(limbs_[body].body, CollisionMaskOf(body));
-  Wake();
+  for (int body = 0; body < std::ssize(limbs_); ++body) limbs_[body].collides_with = CollisionMaskOf(body);
+}
+
+void SimulatedRagdoll::AddTo(Island& island) {
+  for (LimitedJoint& joint : constraints_) island.Add(joint.constraint());
+  for (int body = 0; body < std::ssize(limbs_); ++body) island.Add(limbs_[body].body, body, limbs_[body].collides_with);
 }
 
 void SimulatedRagdoll::AddLimb(const RagdollBody& body, double mass, const glm::mat4& joint,
@@ -132,8 +133,7 @@ void SimulatedRagdoll::AddConstraint(int body) {
   btTransform in_parent = parent.to_joint * ToBullet(Placement{.rotation = own.limits.in_parent});
   in_parent.setOrigin(parent.last_checked.invXform(child.joint().getOrigin()));
   const double friction = kJointFriction * child.body.getMass() * kGravity * child.reach;
-  island_.Add(
-      constraints_.emplace_back(parent.body, child.body, in_parent, in_child, own.limits, friction).constraint());
+  constraints_.emplace_back(parent.body, child.body, in_parent, in_child, own.limits, friction);
 }
 
 // A body does not collide with its parent. Nor does it with a body that it starts inside, since the two would keep
@@ -169,7 +169,6 @@ void SimulatedRagdoll::Push(const glm::dvec3& impulse, const std::optional<glm::
         ClampLength(limb.body.getLinearVelocity() + (ToBullet(impulse) - direct_impulse) / mass_, kTopSpeed));
     limb.body.setAngularVelocity(ClampLength(limb.body.getAngularVelocity(), kTopSpin));
   }
-  Wake();
 }
 
 void SimulatedRagdoll::Carry(const Placement& from, const Placement& to) {
@@ -179,55 +178,37 @@ void SimulatedRagdoll::Carry(const Placement& from, const Placement& to) {
     limb.body.setAngularVelocity(change.getBasis() * limb.body.getAngularVelocity());
     limb.body.setCenterOfMassTransform(change * limb.body.getWorldTransform());
   }
-  // Removing the static shapes drops the contacts, which belong to the old position.
-  island_.SetNearbyShapes({});
-  Wake();
 }
 
-void SimulatedRagdoll::Step(const StaticGeometry& geometry, double seconds) {
-  if (std::exchange(geometry_version_, geometry.version()) == geometry.version() && is_asleep_) return;
-  const int steps = static_cast<int>(std::ceil(seconds / kLongestSubStep - 1e-6));
-  for (int step = 0; step < steps; ++step) {
-    btVector3 least;
-    btVector3 most;
-    BoundMotion(seconds / steps, least, most);
-    if (island_.SetNearbyShapes(geometry.Within(least, most)) && is_asleep_) Wake();
-    if (is_asleep_) return;
-    for (LimitedJoint& constraint : constraints_) constraint.Prepare(seconds / steps);
-    for (Limb& limb : limbs_) limb.body.setLinearVelocity(ClampLength(limb.body.getLinearVelocity(), kTopSpeed));
-    island_.Step(seconds / steps);
-  }
-  SleepIfStill(seconds);
+void SimulatedRagdoll::PrepareStep(double seconds) {
+  for (LimitedJoint& constraint : constraints_) constraint.Prepare(seconds);
+  for (Limb& limb : limbs_) limb.body.setLinearVelocity(ClampLength(limb.body.getLinearVelocity(), kTopSpeed));
 }
 
-void SimulatedRagdoll::BoundMotion(double seconds, btVector3& least, btVector3& most) const {
-  least = most = limbs_[0].body.getCenterOfMassPosition();
+btDbvtVolume SimulatedRagdoll::BoundMotion(double seconds) const {
+  btVector3 least = limbs_[0].body.getCenterOfMassPosition();
+  btVector3 most = least;
   for (const Limb& limb : limbs_) {
     const btVector3 reach = btVector3(1, 1, 1) * (1.2 * limb.reach + seconds * limb.body.getLinearVelocity().length());
     least.setMin(limb.body.getCenterOfMassPosition() - reach);
     most.setMax(limb.body.getCenterOfMassPosition() + reach);
   }
+  return btDbvtVolume::FromMM(least, most);
 }
 
-void SimulatedRagdoll::Wake() {
-  is_asleep_ = false;
-  seconds_awake_ = 0;
-  next_check_ = kStillSeconds;
-}
-
-void SimulatedRagdoll::SleepIfStill(double seconds) {
-  seconds_awake_ += seconds;
-  if (seconds_awake_ < next_check_) return;
-  next_check_ = seconds_awake_ + kStillSeconds;
-  const double still = size_ * std::min(kStillShare * (1 + seconds_awake_), kMostStillShare);
+bool SimulatedRagdoll::CheckStill(double seconds_awake) {
+  const double still = size_ * std::min(kStillShare * (1 + seconds_awake), kMostStillShare);
   // The speed matters because a ragdoll that is thrown upwards passes again through where it was at the last check.
-  is_asleep_ = limbs_[0].body.getLinearVelocity().length() < kStillSpeed;
+  bool is_still = limbs_[0].body.getLinearVelocity().length() < kStillSpeed;
   for (Limb& limb : limbs_) {
     const btTransform before = std::exchange(limb.last_checked, limb.body.getWorldTransform());
     for (const btVector3& end : {btVector3(0, limb.reach, 0), btVector3(0, -limb.reach, 0)})
-      is_asleep_ &= before(end).distance(limb.last_checked(end)) < still;
+      is_still &= before(end).distance(limb.last_checked(end)) < still;
   }
-  if (!is_asleep_) return;
+  return is_still;
+}
+
+void SimulatedRagdoll::Halt() {
   for (Limb& limb : limbs_) {
     limb.body.setLinearVelocity({0, 0, 0});
     limb.body.setAngularVelocity({0, 0, 0});

@@ -11,24 +11,30 @@
 
 namespace posecast::ragdoll {
 
-// Simulates one character's ragdoll, on behalf of Physics. Ragdolls that share a solver may be used by only one thread
-// at a time.
+// Holds one character's rigid bodies and joints, which a Pile simulates.
 class SimulatedRagdoll {
  public:
   // Starts in the pose `now`, with velocities derived from the pose `before`, which was `seconds` earlier. `rig` must
   // have ragdoll bodies, and must outlive this object.
-  SimulatedRagdoll(SharedSolver& shared_solver, const Rig& rig, const PlacedPose& before, const PlacedPose& now,
-                   double seconds);
+  SimulatedRagdoll(const Rig& rig, const PlacedPose& before, const PlacedPose& now, double seconds);
 
-  // Wakes the ragdoll, and applies `impulse` to the body nearest to `point`, or to the root body without a point.
+  // Adds the ragdoll's bodies and joints to an island, which must be destroyed before they go to another.
+  void AddTo(Island& island);
+
+  // Applies `impulse` to the body nearest to `point`, or to the root body without a point.
   void Push(const glm::dvec3& impulse, const std::optional<glm::dvec3>& point);
   // Moves the ragdoll rigidly with its character, which has been teleported from `from` to `to`.
   void Carry(const Placement& from, const Placement& to);
-  // Advances the simulation by `seconds`. A sleeping ragdoll is skipped, unless the geometry near it has changed.
-  void Step(const StaticGeometry& geometry, double seconds);
+  // Gets the ragdoll ready for a step of `seconds`.
+  void PrepareStep(double seconds);
+  // Returns whether the ragdoll has hardly moved since the last call. `seconds_awake` is how long it has been
+  // simulated.
+  bool CheckStill(double seconds_awake);
+  // Takes away all the ragdoll's velocity.
+  void Halt();
 
-  // Returns whether the ragdoll has come to rest, and so is not being simulated.
-  bool is_asleep() const { return is_asleep_; }
+  // Returns an axis-aligned box around all that the ragdoll can touch within `seconds`.
+  btDbvtVolume BoundMotion(double seconds) const;
   // Returns the point under the ragdoll: the x and z of its root body, at the height of its lowest point.
   glm::dvec3 Footing() const;
   // Returns the local pose that matches the simulated bodies, for a character at `placement`.
@@ -44,9 +50,10 @@ class SimulatedRagdoll {
 
     std::unique_ptr<btConvexShape> shape;
     btRigidBody body;
-    btTransform to_joint;      // The joint's transform in the body's space.
-    double reach = 0;          // How far the shape extends from its centre.
-    btTransform last_checked;  // The body's transform at the last check for rest.
+    btTransform to_joint;          // The joint's transform in the body's space.
+    double reach = 0;              // How far the shape extends from its centre.
+    btTransform last_checked;      // The body's transform at the last check for rest.
+    Island::Bodies collides_with;  // The earlier limbs that it collides with.
   };
 
   // A joint that is attached rigidly to a body because neither it nor any ancestor has one, so it would not fall
@@ -65,27 +72,15 @@ class SimulatedRagdoll {
   void AddConstraint(int body);
   // Returns which of the bodies with a lower index than `body` should collide with it.
   Island::Bodies CollisionMaskOf(int body) const;
-  // Computes the corners of an axis-aligned bounding box around all that the ragdoll can touch within `seconds`.
-  void BoundMotion(double seconds, btVector3& least, btVector3& most) const;
-  void Wake();
-  // Adds `seconds` to the time awake, and periodically puts the ragdoll to sleep if it has hardly moved since the last
-  // check.
-  void SleepIfStill(double seconds);
 
   const Rig& rig_;
   std::vector<Transform> start_pose_;  // The local pose that it started in.
   std::vector<CarriedJoint> carried_joints_;
-  // The island points to the limbs and constraints. So those must not move in memory, and the island must be
-  // destroyed first.
+  // An island points to the limbs and constraints. So those must not move in memory.
   std::deque<Limb> limbs_;
   std::deque<LimitedJoint> constraints_;
-  Island island_;
   double mass_ = 0;  // The mass of all limbs, in kilograms.
   double size_ = 0;  // How far the limbs reached from the root body at the start, in metres.
-  double seconds_awake_ = 0;
-  double next_check_ = 0;          // The value of `seconds_awake_` at which it is next checked for rest.
-  uint64_t geometry_version_ = 0;  // The version of the static geometry at the last step.
-  bool is_asleep_ = false;
 };
 
 }  // namespace posecast::ragdoll

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "posecast/base/assert.h"
-#include "posecast/rig/portable_math.h"
+#include "posecast/pose/portable_math.h"
 
 namespace posecast {
 namespace {

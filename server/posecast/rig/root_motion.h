@@ -14,11 +14,19 @@ struct Motion {
   double turn = 0;  // Radians about +Y. Not wrapped, so that motions can be mixed.
   double y = 0;
 
+  // These convert from and to the translation alone.
+  static Motion Along(const glm::dvec3& travel) { return {travel.x, travel.z, 0, travel.y}; }
+  glm::dvec3 travel() const { return {x, y, z}; }
+
   bool operator==(const Motion&) const = default;
 
   // Motions mix as weighted sums.
   Motion operator+(const Motion& other) const { return {x + other.x, z + other.z, turn + other.turn, y + other.y}; }
   Motion operator*(double weight) const { return {x * weight, z * weight, turn * weight, y * weight}; }
+
+  // These return the move with its translation multiplied by `factor`, or rotated about +Y. Its turn stays the same.
+  Motion Scaled(double factor) const { return {x * factor, z * factor, turn, y * factor}; }
+  Motion Turned(double radians) const;
 
   // Composes two moves: returns this move followed by `next`, which starts where this move ends.
   Motion Then(const Motion& next) const;
@@ -43,6 +51,12 @@ class RootTrack {
   const std::vector<Motion>& samples() const { return samples_; }
   // Returns the move from one time to another, which may be earlier. Both times are clamped to the track.
   Motion Between(double from, double to) const { return At(from).To(At(to)); }
+  // Returns the move from one time to another, by way of `wraps` jumps from the time `closing` to the time `opening`.
+  Motion Across(double from, double to, int64_t wraps, double opening, double closing) const;
+  // Returns the length of the root's path from the first key up to `time`, in metres.
+  double PathTo(double time) const;
+  // Returns the first time at which that length reaches `metres`, clamped to the track.
+  double TimeOfPath(double metres) const;
 
  private:
   // Returns the index of the first key that is later than `time`, which may be the number of keys.
@@ -52,6 +66,7 @@ class RootTrack {
 
   std::vector<double> times_;
   std::vector<Motion> samples_;
+  std::vector<double> paths_;   // The length of the path up to each key.
   double keys_per_second_ = 0;  // The average rate of keys, from which KeyAfter guesses an index.
 };
 

@@ -54,6 +54,8 @@ struct ServerOptions {
   std::string udp_advertise;
   // A PEM file with a certificate and its key, which the UDP port shows instead of those in `tls`.
   std::filesystem::path udp_identity;
+
+  bool logs_queries = false;  // Whether the logs in `log_folder` have each hit query too.
 };
 
 }  // namespace posecast

@@ -47,6 +47,7 @@ absl::StatusOr<std::shared_ptr<ServerContext>> OpenServerContext(std::shared_ptr
   context->limits = options.limits;
   context->return_freed_memory = options.return_freed_memory;
   context->log_folder = options.log_folder;
+  context->logs_queries = options.logs_queries;
   context->checkpoint_seconds = options.checkpoint_seconds;
   if (!options.log_folder.empty()) POSECAST_TRY(MakeFolder(options.log_folder));
   if (!options.state_folder.empty()) {
@@ -237,11 +238,15 @@ absl::StatusOr<SharedWorld> Server::Share(const std::string& name, World& world)
 }
 
 void SharedWorld::Publish() {
-  hosted_->Publish();
+  PublishOnly();
   Poll();
 }
 
+void SharedWorld::PublishOnly() { hosted_->Publish(); }
+
 size_t SharedWorld::subscribers() const { return hosted_->clients().broadcast().size(); }
+
+void SharedWorld::SetReplayHandler(ReplayHandler handler) { hosted_->set_replay_handler(std::move(handler)); }
 
 void SharedWorld::Poll() { hosted_->RunTasks(); }
 

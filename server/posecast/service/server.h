@@ -10,6 +10,7 @@
 #include "posecast/folder/graph_folder.h"
 #include "posecast/service/options.h"
 #include "posecast/wire/interest.h"
+#include "posecast/wire/shot.h"
 
 namespace posecast {
 
@@ -23,6 +24,8 @@ class SharedWorld {
   // Sends the last tick's frames to the subscribers, and then answers the calls that are waiting. Call this after every
   // tick.
   void Publish();
+  // Does the first half of Publish(). A handler that Poll() runs may call this.
+  void PublishOnly();
   // Answers the calls that are waiting. Call this now and then while the game is not ticking.
   void Poll();
   // Returns how many streams are subscribed to the world.
@@ -32,6 +35,8 @@ class SharedWorld {
   absl::Status SetView(const std::string& subscriber, const std::optional<ViewRule>& rule);
   // Ends the streams of `subscriber`, and bans its earlier tokens from this world. See ControlClient::Eject.
   absl::Status Eject(const std::string& subscriber, const std::string& reason = "");
+  // Makes the world answer ControlReplay calls with `handler`, which Poll() and Publish() run.
+  void SetReplayHandler(ReplayHandler handler);
 
  private:
   friend class Server;

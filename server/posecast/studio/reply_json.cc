@@ -106,6 +106,7 @@ Json CheckResultJson(const CheckResult& checked, const Project& project) {
   if (checked.rig != nullptr) {
     json["rig"]["joints"] = JointsJson(checked.rig->skeleton());
     json["rig"]["morphs"] = ArrayOf(checked.rig->skeleton().morphs(), [](const Morph& morph) { return morph.name; });
+    json["rig"]["sockets"] = ArrayOf(checked.rig->info.sockets, [](const Socket& socket) { return socket.name; });
     json["rig"]["clips"] = ArrayOf(checked.rig->clips, [](const RigClip& clip) -> Json {
       return {{"name", clip.name}, {"duration", clip.duration()}, {"frameRate", clip.frame_rate}};
     });

@@ -37,6 +37,8 @@ class Physics {
   virtual void Add(CharacterId id, const Rig& rig, const PlacedPose& before, const PlacedPose& now, double seconds) = 0;
   // Removes the character's ragdoll, if it has one.
   virtual void Remove(CharacterId id) = 0;
+  // Says whether the ragdoll collides with the others that do. A new one does not.
+  virtual void SetCollides(CharacterId id, bool collides) = 0;
   // Wakes the ragdoll, and applies `impulse` to the body nearest to `point`, or to the root body if `point` is empty.
   virtual void Push(CharacterId id, const glm::dvec3& impulse, const std::optional<glm::dvec3>& point) = 0;
   // Moves the ragdoll rigidly along with its character, which has been teleported from `from` to `to`.

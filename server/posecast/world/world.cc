@@ -21,6 +21,8 @@
 #include "posecast/world/history/history_recorder.h"
 #include "posecast/world/history/poser.h"
 #include "posecast/world/hits/hit_queries.h"
+#include "posecast/world/hits/obstacle_index.h"
+#include "posecast/world/hits/shot_list.h"
 #include "posecast/world/hits/weapons.h"
 #include "posecast/world/log/accepted_calls.h"
 #include "posecast/world/log/checkpoints.h"
@@ -75,8 +77,10 @@ struct WiredParts {
   Obstacles obstacles{options.ground, host.physics.get(), log};
   Ragdolls ragdolls{host.physics.get(), host.threads, clock, characters, recorder.history(), reporter};
   Followers followers{characters};
-  HitQueries hits{options, assets, characters, recorder.history()};
-  Weapons weapons{options, clock, assets, characters, recorder.history(), hits, event_filter, reporter};
+  ObstacleIndex obstacle_index{obstacles};
+  ShotList shots{clock};
+  HitQueries hits{{options, assets, characters, recorder.history(), obstacle_index, shots, log}};
+  Weapons weapons{options, clock, assets, characters, recorder.history(), obstacle_index, hits, event_filter, reporter};
 
   // Saving.
   Saver saver{clock, characters, id_names, blackboards, schedule, obstacles, event_filter};
@@ -103,7 +107,7 @@ struct WiredParts {
   Poser poser{characters, recorder, host.threads};
   WorldInternals internals{WorldView({characters, recorder, clock, assets, id_names, events, reporter, poser, snapshots,
                                       options, host.threads}),
-                           {hits, snapshots, checkpoints, log, ticks, weapons}};
+                           {hits, obstacles, snapshots, checkpoints, log, ticks, weapons}};
 };
 
 }  // namespace world_internal
@@ -163,6 +167,13 @@ std::span<const WorldEvent> World::events() const { return parts_->events.delive
 
 absl::StatusOr<std::vector<Hit>> World::FindHits(const HitQuery& query) const { return parts_->hits.FindHits(query); }
 
+absl::StatusOr<ExplainedHits> World::ExplainHits(const HitQuery& query) const {
+  ExplainedHits answer;
+  POSECAST_ASSIGN(answer.hits,
+                  parts_->hits.FindHits(query, world_internal::HitQueries::NeverStop, &answer.explanation));
+  return answer;
+}
+
 absl::StatusOr<Location> World::Locate(const LocateQuery& query) const { return parts_->hits.Locate(query); }
 
 absl::StatusOr<CharacterState> World::GetCharacter(CharacterId id) const { return parts_->queries.GetCharacter(id); }
@@ -214,7 +225,9 @@ absl::Status World::LoadSnapshot(std::string_view snapshot, CharacterId id) {
   return parts_->snapshots.Load(snapshot, id);
 }
 
-absl::Status World::Record(const std::filesystem::path& file) { return parts_->checkpoints.StartLogFile(file); }
+absl::Status World::Record(const std::filesystem::path& file, const LogOptions& options) {
+  return parts_->checkpoints.StartLogFile(file, options.queries);
+}
 
 absl::Status World::recording_status() const { return parts_->log.file_status(); }
 

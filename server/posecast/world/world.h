@@ -42,6 +42,11 @@ struct WorldHost {
   std::unique_ptr<Physics> physics;  // A world without physics has no ragdolls.
 };
 
+// What a log holds, besides all that changes its world.
+struct LogOptions {
+  bool queries = false;  // Each hit query with its hits, for `posecast replay` to list and explain.
+};
+
 // Names one character at the end of one tick.
 struct CharacterAt {
   CharacterId character = 0;
@@ -85,8 +90,8 @@ class World {
   absl::Status DeleteBlackboard(const std::string& name);
   // Returns a blackboard's values, sorted by name. They include writes that its characters are still waiting for.
   absl::StatusOr<std::vector<SetParameter>> GetBlackboard(const std::string& name) const;
-  // Changes what ragdolls collide with. Removes the obstacles that `remove` names, and then adds those in `set`, each
-  // of which replaces any obstacle of the same name.
+  // Changes what ragdolls collide with, and what can block hits. Removes the obstacles that `remove` names, and then
+  // adds those in `set`, each of which replaces any obstacle of the same name.
   absl::Status SetObstacles(std::span<const Obstacle> set, std::span<const std::string> remove = {});
   // Switches to another edition of the world's catalog. On the next tick, characters whose graphs have changed take the
   // new versions. They keep their parameters, and their machines' states by name.
@@ -118,6 +123,8 @@ class World {
 
   // Returns what a ray or an overlap hits, the nearest first. It sees only ticks that have ended.
   absl::StatusOr<std::vector<Hit>> FindHits(const HitQuery& query) const;
+  // Does the same, and also says why the query hit or missed. That takes several times as long.
+  absl::StatusOr<ExplainedHits> ExplainHits(const HitQuery& query) const;
   // Returns where a character and its joints, sockets and hitboxes were. It sees only ticks that have ended.
   absl::StatusOr<Location> Locate(const LocateQuery& query) const;
   // Returns the character's parameters, states and placement as of the last tick.
@@ -151,7 +158,7 @@ class World {
   // Restores a character's snapshot into the character `id`, or a world's snapshot if `id` is 0.
   absl::Status LoadSnapshot(std::string_view snapshot, CharacterId id = 0);
   // Starts a log of the world as it is now, and of all that is done to it from now on. The file must not exist yet.
-  absl::Status Record(const std::filesystem::path& file);
+  absl::Status Record(const std::filesystem::path& file, const LogOptions& options = {});
   // Returns the error that has stopped the log, or OK.
   absl::Status recording_status() const;
 

@@ -10,6 +10,7 @@ namespace posecast {
 namespace world_internal {
 class Checkpoints;
 class HitQueries;
+class Obstacles;
 class Snapshots;
 class TickRunner;
 class Weapons;
@@ -23,6 +24,7 @@ class WorldInternals {
   // The parts that are exposed. The world owns them.
   struct Parts {
     const world_internal::HitQueries& hits;
+    const world_internal::Obstacles& obstacles;
     world_internal::Snapshots& snapshots;
     world_internal::Checkpoints& checkpoints;
     world_internal::WorldLog& log;
@@ -40,6 +42,8 @@ class WorldInternals {
   const WorldView& view() const { return view_; }
   // Returns the part that runs hit queries, with a way for a server to cancel them: hits/hit_queries.h.
   const world_internal::HitQueries& hits() const { return parts_.hits; }
+  // Returns the part that holds the obstacles: bodies/obstacles.h.
+  const world_internal::Obstacles& obstacles() const { return parts_.obstacles; }
   // Returns the part that loads a log's snapshots: rollback/snapshots.h.
   world_internal::Snapshots& snapshots() { return parts_.snapshots; }
   // Returns the part that copies the world for a server's state folder: log/checkpoints.h.

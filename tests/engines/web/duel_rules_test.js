@@ -26,7 +26,7 @@ async function join() {
     game.send(JSON.stringify({ ...still, ...input }));
   };
   const waitTicks = (ticks, start = player.moment.toTick) => wait(() => player.moment.toTick >= start + ticks);
-  const hitsOn = (victim) => hits.filter((hit) => hit.victim === victim);
+  const hitsOn = (victim, type = "hit") => hits.filter((hit) => hit.victim === victim && hit.type === type);
   return { game, round, player, send, wait, waitTicks, hitsOn };
 }
 
@@ -34,6 +34,7 @@ const shotFrom = (x) => ({ origin: { x, y: 1.2, z: 0 }, direction: { x: 1, y: 0,
 
 test("a malformed input, or a flood of inputs, ends the game", async () => {
   const wrongs = [{ forward: 9 }, { facing: { y: 3, w: 0 } }, { tick: 1e9 }, { seen: null }, { shot: { origin: "" } }];
+  wrongs.push({ foe: { x: "near" } }, { vault: 2 });
   for (const inputs of [...wrongs.map((wrong) => [wrong]), new Array(2000).fill({})]) {
     const { game, send } = await join();
     inputs.forEach((input) => send(input));
@@ -70,6 +71,31 @@ test("a shot of a player who lags too much is tested as far back as is allowed",
   game.close();
 });
 
+test("a fighter vaults the wall only from near it, and cannot walk through it", async () => {
+  const { game, round, player, send, wait, waitTicks } = await join();
+  const me = player.find(round.me);
+  const towards = (x, z) => {
+    const half = Math.atan2(x - me.position[0], z - me.position[2]) / 2;
+    return { y: Math.sin(half), w: Math.cos(half) };
+  };
+  send({ forward: 1, facing: towards(-3, 9) });
+  await wait(() => me.position[2] > 1.5);
+  send({ vault: -1 });
+  await waitTicks(10);
+  assert.notEqual(me.state, "vault");
+
+  send({ forward: 1, facing: towards(0, -2.5) });
+  await wait(() => me.position[2] < -1.9);
+  send({ forward: 0.5, facing: { y: 1, w: 0 } });
+  await waitTicks(20);
+  assert.ok(me.position[2] > -2.35, `it is at ${me.position}`);
+  send({ vault: -1 });
+  await wait(() => me.state === "vault");
+  await wait(() => me.state !== "vault");
+  assert.ok(me.position[2] < -3.3 && Math.abs(me.position[1]) < 0.01, `it is at ${me.position}`);
+  game.close();
+});
+
 test("a shot is tested where the bot was seen, and a roll dodges the bot's", async () => {
   const { game, round, player, send, wait, waitTicks, hitsOn } = await join();
   // The bot wakes, and steps aside from the line of this first shot.
@@ -85,7 +111,7 @@ test("a shot is tested where the bot was seen, and a roll dodges the bot's", asy
   assert.equal(hitsOn(round.enemy).length, 1);
 
   // Rolling straight at the bot keeps the player in its line of fire.
-  while (!hitsOn(round.me).some(({ damage }) => damage === 0)) {
+  while (hitsOn(round.me, "dodge").length === 0) {
     const me = player.find(round.me);
     assert.ok(me?.parameter("health") > 0, "every attack of the round has hurt");
     const half = Math.atan2(bot.position[0] - me.position[0], bot.position[2] - me.position[2]) / 2;

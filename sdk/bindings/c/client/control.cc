@@ -127,6 +127,11 @@ class RemoteWorld : public Authority {
     return client_.FindHits(name_, queries);
   }
 
+  absl::StatusOr<ExplainedHits> OnExplainHits(const HitQuery& query) override {
+    POSECAST_ASSIGN(auto answers, client_.ExplainHits(name_, {&query, 1}));
+    return std::move(answers.front());
+  }
+
   absl::StatusOr<std::vector<absl::StatusOr<Location>>> OnLocate(std::span<const LocateQuery> queries) override {
     return client_.Locate(name_, queries);
   }

@@ -144,6 +144,8 @@ class LocalWorld : public Authority {
     return answers;
   }
 
+  absl::StatusOr<ExplainedHits> OnExplainHits(const HitQuery& query) override { return world_.ExplainHits(query); }
+
   absl::StatusOr<std::vector<absl::StatusOr<Location>>> OnLocate(std::span<const LocateQuery> queries) override {
     std::vector<absl::StatusOr<Location>> answers(queries.size());
     std::ranges::transform(queries, answers.begin(), [this](const LocateQuery& query) { return world_.Locate(query); });

@@ -132,6 +132,11 @@ function World:morphs(id)
   return need(native.get(self.handle, character_of(self, id))).morphs
 end
 
+-- Returns whether the entity's ragdoll lies on its back, or did when it was last limp.
+function World:is_face_up(id)
+  return need(native.get(self.handle, character_of(self, id))).is_face_up
+end
+
 -- Sends any Command of command.proto, as JSON.
 function World:send(id, json)
   need(native.send(self.handle, character_of(self, id), codes.JSON, nil, json))
@@ -152,31 +157,45 @@ local function check_vector(vector, what)
   if type(vector) ~= "table" or #vector ~= 3 then error(("%s is a list of 3 numbers"):format(what), 3) end
 end
 
--- Runs a hit query of the kind `shape`, and returns its hits. `to` is a ray's direction, or a capsule's end.
+-- The reasons why a query hit or missed, in the order of hit.proto.
+local REASONS = { "hit", "missed", "nobody", "ignored", "groups", "hitbox_group", "window", "obstacle", "prop" }
+
+-- Gives a hit the ids by which scripts name its character and that one's parent.
+local function name_entities(world, hit)
+  hit.entity_id, hit.parent_id, hit.parent = world.ids[hit.character], world.ids[hit.parent], nil
+end
+
+-- Runs a hit query of the kind `shape`, and returns its hits, and any explanation that the options ask for. `to` is a
+-- ray's direction, or a capsule's end.
 local function find_hits(world, shape, from, to, radius, given)
   local moment, ignored = given.moment or {}, {}
   if type(moment) ~= "table" or type(given.ignore or {}) ~= "table" then
-    error("'moment' must be a table, and 'ignore' a list of ids", 3)
+    error("'moment' must be a table, and 'ignore' a list of ids", 2)
   end
   for index, id in ipairs(given.ignore or {}) do ignored[index] = character_of(world, id) end
-  local hits = need(native.find_hits(world.handle, shape, from[1], from[2], from[3], to[1], to[2], to[3], given.length,
+  local hits, why = native.find_hits(world.handle, shape, from[1], from[2], from[3], to[1], to[2], to[3], given.length,
                                      radius, given.seconds_ago, moment.from_tick, moment.to_tick, moment.fraction,
-                                     given.groups, ignored, given.hitbox_groups))
-  for _, hit in ipairs(hits) do
-    hit.entity_id, hit.parent_id, hit.parent = world.ids[hit.character], world.ids[hit.parent], nil
-  end
-  return hits
+                                     given.groups, ignored, given.hitbox_groups, given.skip_windows,
+                                     given.blocked_by_obstacles, given.explain)
+  for _, hit in ipairs(need(hits, why)) do name_entities(world, hit) end
+  if why == nil then return hits end
+  why.reason = REASONS[why.reason]
+  if why.hit ~= nil then name_entities(world, why.hit) end
+  return hits, why
 end
 
 -- Returns a list of what a ray hits, the nearest first. A hit has entity_id, character, joint, hitbox, group, point,
--- normal and distance; and if the entity is a follower, the parent_id of the entity that it follows.
+-- normal and distance; the windows that the entity had open then, and its machines' states; and if the entity is a
+-- follower, the parent_id of the entity that it follows.
 -- Options: length, radius, pierce, and those that overlap has too: seconds_ago, moment (a table of from_tick, to_tick
--- and fraction), ignore (a list of ids), groups (a bitmask) and hitbox_groups (a list of names).
+-- and fraction), ignore (a list of ids), groups (a bitmask), hitbox_groups and skip_windows (lists of names), and
+-- blocked_by_obstacles. With the option explain, a second result says why the ray hit or missed: it has the reason,
+-- text, hit, gap, name and point of a HitExplanation in hit.proto.
 function World:raycast(origin, direction, options)
   local given = options_of(options)
   check_vector(origin, "an origin")
   check_vector(direction, "a direction")
-  return (find_hits(self, given.pierce and codes.PIERCING_RAY or codes.RAY, origin, direction, given.radius, given))
+  return find_hits(self, given.pierce and codes.PIERCING_RAY or codes.RAY, origin, direction, given.radius, given)
 end
 
 -- Returns a list of the hitboxes that touch a sphere, as raycast does. With the option `to`, the shape is the capsule
@@ -186,7 +205,7 @@ function World:overlap(centre, radius, options)
   check_vector(centre, "a centre")
   check_vector(given.to or centre, "'to'")
   if type(radius) ~= "number" then error("a radius is a number", 2) end
-  return (find_hits(self, given.to and codes.CAPSULE or codes.OVERLAP, centre, given.to or centre, radius, given))
+  return find_hits(self, given.to and codes.CAPSULE or codes.OVERLAP, centre, given.to or centre, radius, given)
 end
 
 -- Returns a snapshot of the entity `id`, or without an id, of the whole world. It is a table whose `bytes` are those of

@@ -8,7 +8,7 @@ from posecast._commands import Commands, Target
 from posecast._credentials import Credentials
 from posecast._events import Event, Phase, Window
 from posecast._graphs import Graph
-from posecast._hits import Hit, Locate, Location, Overlap, Ray
+from posecast._hits import Hit, HitExplanation, Locate, Location, Overlap, Ray
 from posecast._native import Code, Error
 from posecast._obstacles import Obstacle
 from posecast._player import Action, Player
@@ -44,6 +44,7 @@ __all__ = [
     "Frame",
     "Graph",
     "Hit",
+    "HitExplanation",
     "Hitbox",
     "Interest",
     "Locate",

@@ -12,7 +12,7 @@ from posecast import _hits as hits
 from posecast._character import Character
 from posecast._commands import Setting, native_settings, place_commands
 from posecast._graphs import Graph, graphs_of
-from posecast._hits import ALL_GROUPS, Hit, Locate, Location, Overlap, Ray
+from posecast._hits import ALL_GROUPS, Hit, HitExplanation, Locate, Location, Overlap, Ray
 from posecast._json import json_of
 from posecast._native import Error, Handle, bytes_of, native_array, native_texts, string, strings_of, text, unsigned
 from posecast._obstacles import Obstacle, native_obstacle
@@ -179,6 +179,8 @@ class Authority(Handle):
         ignore: Identity | Iterable[Identity] = (),
         groups: int = ALL_GROUPS,
         hitbox_groups: Sequence[str] = (),
+        blocked_by_obstacles: bool = False,
+        skip_windows: Sequence[str] = (),
     ) -> list[Hit]:
         """Returns what a ray hits, with the nearest first. The arguments are the fields of a Ray."""
         ray = Ray(
@@ -191,6 +193,8 @@ class Authority(Handle):
             ignore=ignore,
             groups=groups,
             hitbox_groups=hitbox_groups,
+            blocked_by_obstacles=blocked_by_obstacles,
+            skip_windows=skip_windows,
         )
         return self._find_hits(ray)
 
@@ -204,11 +208,27 @@ class Authority(Handle):
         ignore: Identity | Iterable[Identity] = (),
         groups: int = ALL_GROUPS,
         hitbox_groups: Sequence[str] = (),
+        blocked_by_obstacles: bool = False,
+        skip_windows: Sequence[str] = (),
     ) -> list[Hit]:
         """Returns every hitbox that touches a sphere or a capsule. The arguments are the fields of an Overlap."""
-        return self._find_hits(
-            Overlap(centre, radius, end, when=when, ignore=ignore, groups=groups, hitbox_groups=hitbox_groups)
+        overlap = Overlap(
+            centre,
+            radius,
+            end,
+            when=when,
+            ignore=ignore,
+            groups=groups,
+            hitbox_groups=hitbox_groups,
+            blocked_by_obstacles=blocked_by_obstacles,
+            skip_windows=skip_windows,
         )
+        return self._find_hits(overlap)
+
+    def explain_hits(self, query: Ray | Overlap) -> HitExplanation:
+        """Answers a hit query, and says why it hit or missed. That takes several times as long as finding its hits."""
+        native = byref(hits.native_hit_query(query))
+        return self._fetch("explain_hits", POINTER(c.HitExplanation)(), hits.explanation_of, native)
 
     def find_hits(self, queries: Iterable[Ray | Overlap]) -> list[list[Hit] | Error]:
         """Answers many hit queries in one call. A query that fails has its Error in the place of its hits."""

@@ -37,6 +37,7 @@ class Command:
     number: float = 0
     position: Vector = (0, 0, 0)
     rotation: Vector = (0, 0, 0, 0)  # All zeros stand for a rotation that is left out.
+    inertial: bool = False
 
     def native(self, character: int = 0, tick: int = 0) -> c.Command:
         return c.Command(
@@ -47,6 +48,7 @@ class Command:
             number=self.number,
             placement=c.Placement(self.position, self.rotation),
             tick=unsigned(tick),
+            inertial=bool(self.inertial),
         )
 
 
@@ -103,25 +105,28 @@ class CommandTarget(abc.ABC):
         """Shows or hides a named part of the character's mesh."""
         self._add(Command(c.SHOW_PART, part, number=visible))
 
-    def play(self, state: str, *, machine: str = "main", fade: float = 0) -> None:
-        """Makes `machine` enter `state`, with a cross-fade of `fade` seconds."""
-        self._add(Command(c.PLAY, machine, state, fade))
+    def play(self, state: str, *, machine: str = "main", fade: float = 0, inertial: bool = False) -> None:
+        """Makes `machine` enter `state`, with a fade of `fade` seconds. That is a cross-fade, unless `inertial`."""
+        self._add(Command(c.PLAY, machine, state, fade, inertial=inertial))
 
-    def attach(self, slot: str, graph: str, *, fade: float = 0) -> None:
+    def attach(self, slot: str, graph: str, *, fade: float = 0, inertial: bool = False) -> None:
         """Plays `graph` in a slot of the character's graph, replacing any graph that is there."""
-        self._add(Command(c.ATTACH, slot, graph, fade))
+        self._add(Command(c.ATTACH, slot, graph, fade, inertial=inertial))
 
-    def detach(self, slot: str, *, fade: float = 0) -> None:
-        """Empties a slot, with a cross-fade of `fade` seconds."""
-        self._add(Command(c.DETACH, slot, number=fade))
+    def detach(self, slot: str, *, fade: float = 0, inertial: bool = False) -> None:
+        """Empties a slot, with a fade of `fade` seconds."""
+        self._add(Command(c.DETACH, slot, number=fade, inertial=inertial))
 
     def set_layer_weight(self, layer: str, weight: float) -> None:
         """Overrides the weight that the graph gives to a layer."""
         self._add(Command(c.SET_LAYER_WEIGHT, layer, number=weight))
 
-    def change_graph(self, graph: str, *, fade: float = 0, variation: str = "", rig: str = "") -> None:
-        """Switches the character to another graph, variation or rig, with a cross-fade of `fade` seconds."""
-        self.send({"change_graph": {"graph": graph, "duration": fade, "variation": variation, "rig": rig}})
+    def change_graph(
+        self, graph: str, *, fade: float = 0, variation: str = "", rig: str = "", inertial: bool = False
+    ) -> None:
+        """Switches the character to another graph, variation or rig, with a fade of `fade` seconds."""
+        change = {"graph": graph, "duration": fade, "variation": variation, "rig": rig}
+        self.send({"change_graph": change | {"fade": "inertial"} if inertial else change})
 
     def apply_root_motion(self, applies: bool) -> None:
         """Sets whether root motion moves the character. It is reported either way."""

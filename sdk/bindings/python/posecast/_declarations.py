@@ -65,6 +65,15 @@ RAY = 0
 PIERCING_RAY = 1
 OVERLAP = 2
 CAPSULE = 3
+REASON_HIT = 1
+REASON_MISSED = 2
+REASON_NOBODY = 3
+REASON_IGNORED = 4
+REASON_GROUPS = 5
+REASON_HITBOX_GROUP = 6
+REASON_WINDOW = 7
+REASON_OBSTACLE = 8
+REASON_PROP = 9
 BOOL = 1
 INT = 2
 FLOAT = 3
@@ -127,6 +136,7 @@ class Command(Sized):
         ("number", ctypes.c_double),
         ("placement", Placement),
         ("tick", ctypes.c_uint64),
+        ("inertial", ctypes.c_int32),
     ]
 
 
@@ -177,6 +187,10 @@ class Movement(ctypes.Structure):
     ]
 
 
+class ActiveState(ctypes.Structure):
+    _fields_ = [("machine", ctypes.c_char_p), ("state", ctypes.c_char_p)]
+
+
 class Hit(ctypes.Structure):
     _fields_ = [
         ("character", ctypes.c_uint64),
@@ -192,6 +206,8 @@ class Hit(ctypes.Structure):
         ("parent", ctypes.c_uint64),
         ("parent_game_id", ctypes.c_uint64),
         ("fraction", ctypes.c_double),
+        ("windows", List),
+        ("states", List),
     ]
 
 
@@ -243,11 +259,26 @@ class HitQuery(Sized):
         ("hitbox_groups", ctypes.POINTER(ctypes.c_char_p)),
         ("hitbox_group_count", ctypes.c_size_t),
         ("end", ctypes.c_double * 3),
+        ("skip_windows", ctypes.POINTER(ctypes.c_char_p)),
+        ("skip_window_count", ctypes.c_size_t),
+        ("blocked_by_obstacles", ctypes.c_int32),
     ]
 
 
 class HitAnswer(ctypes.Structure):
     _fields_ = [("code", ctypes.c_int32), ("message", ctypes.c_char_p), ("hits", List)]
+
+
+class HitExplanation(ctypes.Structure):
+    _fields_ = [
+        ("hits", List),
+        ("reason", ctypes.c_int32),
+        ("text", ctypes.c_char_p),
+        ("hit", ctypes.POINTER(Hit)),
+        ("gap", ctypes.c_double),
+        ("name", ctypes.c_char_p),
+        ("point", ctypes.c_double * 3),
+    ]
 
 
 class LocateQuery(Sized):
@@ -354,6 +385,7 @@ class State(ctypes.Structure):
         ("scale", ctypes.c_double),
         ("rig", ctypes.c_char_p),
         ("morphs", List),
+        ("is_face_up", ctypes.c_int32),
     ]
 
 
@@ -525,10 +557,6 @@ class Scene(ctypes.Structure):
         ("retracted", List),
         ("windows", List),
     ]
-
-
-class ActiveState(ctypes.Structure):
-    _fields_ = [("machine", ctypes.c_char_p), ("state", ctypes.c_char_p)]
 
 
 class Facts(ctypes.Structure):
@@ -707,6 +735,10 @@ FUNCTIONS: dict[str, dict[str, tuple[Any, list[Any]]]] = {
         "posecast_control_find_hits_batch": (
             ctypes.c_int32,
             [ctypes.c_void_p, ctypes.POINTER(HitQuery), ctypes.c_size_t, ctypes.POINTER(List)],
+        ),
+        "posecast_control_explain_hits": (
+            ctypes.c_int32,
+            [ctypes.c_void_p, ctypes.POINTER(HitQuery), ctypes.POINTER(ctypes.POINTER(HitExplanation))],
         ),
         "posecast_control_locate": (
             ctypes.c_int32,
@@ -930,6 +962,10 @@ FUNCTIONS: dict[str, dict[str, tuple[Any, list[Any]]]] = {
         "posecast_world_find_hits_batch": (
             ctypes.c_int32,
             [ctypes.c_void_p, ctypes.POINTER(HitQuery), ctypes.c_size_t, ctypes.POINTER(List)],
+        ),
+        "posecast_world_explain_hits": (
+            ctypes.c_int32,
+            [ctypes.c_void_p, ctypes.POINTER(HitQuery), ctypes.POINTER(ctypes.POINTER(HitExplanation))],
         ),
         "posecast_world_locate": (
             ctypes.c_int32,

@@ -1,14 +1,26 @@
 """Hit queries and Locate: what they ask and answer, and the conversion of both to and from C."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from posecast import _declarations as c
-from posecast._native import Code, Error, items_of, native_texts, numbers, string, unsigned
+from posecast._native import Code, Error, items_of, native_texts, numbers, string, strings_of, unsigned
 from posecast._values import Identity, Moment, Placement, Vector, id_of, native_ids, placement_of
 
 ALL_GROUPS = 0xFFFFFFFF
+
+_REASONS = {
+    c.REASON_HIT: "hit",
+    c.REASON_MISSED: "missed",
+    c.REASON_NOBODY: "nobody",
+    c.REASON_IGNORED: "ignored",
+    c.REASON_GROUPS: "groups",
+    c.REASON_HITBOX_GROUP: "hitbox_group",
+    c.REASON_WINDOW: "window",
+    c.REASON_OBSTACLE: "obstacle",
+    c.REASON_PROP: "prop",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +31,8 @@ class HitFilter:
     ignore: Identity | Iterable[Identity] = ()  # These characters and their followers are never hit.
     groups: int = ALL_GROUPS  # A character is hit only if it has one of these bits.
     hitbox_groups: Sequence[str] = ()  # If there are any, only hitboxes of these groups are hit.
+    blocked_by_obstacles: bool = False  # Nothing behind one of the world's obstacles is hit.
+    skip_windows: Sequence[str] = ()  # A character that has a window of one of these names open is not hit.
 
 
 @dataclass(frozen=True)
@@ -58,6 +72,21 @@ class Hit:
     parent: int = 0  # If the character that was hit is a follower, its parent. Otherwise 0.
     parent_game_id: int = 0
     fraction: float = 0  # When a weapon struck, from 0 at the tick before to 1 at this one.
+    windows: tuple[str, ...] = ()  # The names of the windows that the character had open when it was hit, sorted.
+    states: dict[str, str] = field(default_factory=dict, hash=False)  # The state that each of its machines was in.
+
+
+@dataclass(frozen=True)
+class HitExplanation:
+    """The answer to a hit query, with why it hit or missed."""
+
+    hits: list[Hit]
+    reason: str  # A keyword of HitExplanation.Reason in hit.proto, such as "hit", "missed", "window" or "obstacle".
+    text: str  # The whole explanation, as a sentence for a log.
+    hit: Hit | None  # The hit that was made or prevented, or for a miss the nearest point of the nearest hitbox.
+    gap: float  # The distance by which the shape missed.
+    name: str  # The window or the obstacle that prevented the hit.
+    point: Vector  # Where the obstacle was met, or for a miss the point of the shape's axis that came nearest.
 
 
 @dataclass(frozen=True)
@@ -90,7 +119,7 @@ def _time_fields(when: float | Moment) -> dict[str, Any]:
 
 def native_hit_query(query: Ray | Overlap) -> c.HitQuery:
     ignored = native_ids(query.ignore if isinstance(query.ignore, Iterable) else [query.ignore])
-    hitbox_groups = native_texts(query.hitbox_groups)
+    hitbox_groups, skip_windows = native_texts(query.hitbox_groups), native_texts(query.skip_windows)
     native = c.HitQuery(
         radius=query.radius,
         ignored=ignored,
@@ -99,6 +128,9 @@ def native_hit_query(query: Ray | Overlap) -> c.HitQuery:
         has_groups=1,
         hitbox_groups=hitbox_groups,
         hitbox_group_count=len(hitbox_groups),
+        skip_windows=skip_windows,
+        skip_window_count=len(skip_windows),
+        blocked_by_obstacles=bool(query.blocked_by_obstacles),
         **_time_fields(query.when),
     )
     if isinstance(query, Ray):
@@ -127,26 +159,43 @@ def native_locate_query(query: Locate) -> c.LocateQuery:
     )
 
 
+def _hit_of(native: c.Hit) -> Hit:
+    return Hit(
+        native.character,
+        native.game_id,
+        string(native.joint),
+        string(native.hitbox),
+        string(native.group),
+        tuple(native.point),
+        tuple(native.normal),
+        native.distance,
+        native.attacker,
+        string(native.weapon),
+        native.parent,
+        native.parent_game_id,
+        native.fraction,
+        tuple(strings_of(native.windows)),
+        {string(each.machine): string(each.state) for each in items_of(native.states, c.ActiveState)},
+    )
+
+
 def hits_of(native: c.List) -> list[Hit]:
     """Copies a C list of posecast_hit."""
-    return [
-        Hit(
-            each.character,
-            each.game_id,
-            string(each.joint),
-            string(each.hitbox),
-            string(each.group),
-            tuple(each.point),
-            tuple(each.normal),
-            each.distance,
-            each.attacker,
-            string(each.weapon),
-            each.parent,
-            each.parent_game_id,
-            each.fraction,
-        )
-        for each in items_of(native, c.Hit)
-    ]
+    return [_hit_of(each) for each in items_of(native, c.Hit)]
+
+
+def explanation_of(pointer: Any) -> HitExplanation:
+    """Copies the posecast_hit_explanation at `pointer`."""
+    native = pointer.contents
+    return HitExplanation(
+        hits_of(native.hits),
+        _REASONS.get(native.reason, ""),
+        string(native.text),
+        _hit_of(native.hit.contents) if native.hit else None,
+        native.gap,
+        string(native.name),
+        tuple(native.point),
+    )
 
 
 def hit_answers_of(native: c.List) -> list[list[Hit] | Error]:

@@ -53,6 +53,7 @@ class State:
     scale: float = 1  # Its size, where 1 is that of its rig.
     rig: str = ""  # The name of its rig.
     morphs: dict[str, float] = field(default_factory=dict)  # The weight of each morph target that is not at 0.
+    is_face_up: bool = False  # Whether its ragdoll lies on its back, or did when it was last limp.
 
 
 def state_of(pointer: Any) -> State:
@@ -91,4 +92,5 @@ def state_of(pointer: Any) -> State:
         native.scale,
         string(native.rig),
         named_numbers_of(native.morphs),
+        bool(native.is_face_up),
     )

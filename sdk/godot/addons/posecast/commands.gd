@@ -4,7 +4,7 @@ extends RefCounted
 ##
 ## A game server sends them with [method PosecastWorld.send], and a client predicts them with
 ## [method PosecastCharacter.predict]. Each method returns the list, so that calls can be chained.
-## A fade is in seconds.
+## A fade is in seconds. It is a cross-fade, unless [code]inertial[/code] is true.
 ## [codeblock]
 ## world.send(hero, PosecastCommands.new().set_float("forward", 2.0).set_trigger("roll"))
 ## [/codeblock]
@@ -111,18 +111,18 @@ func show_part(part: String, visible := true) -> PosecastCommands:
 
 
 ## Takes a machine to one of its states, whatever its transitions say.
-func play(state: String, fade := 0.0, machine := "main") -> PosecastCommands:
-	return _append({kind = _Kind.PLAY, name = machine, text = state, number = fade})
+func play(state: String, fade := 0.0, machine := "main", inertial := false) -> PosecastCommands:
+	return _append_fade({kind = _Kind.PLAY, name = machine, text = state}, fade, inertial)
 
 
 ## Runs a graph in one of the character's slots, in place of any other.
-func attach(slot: String, graph: String, fade := 0.0) -> PosecastCommands:
-	return _append({kind = _Kind.ATTACH, name = slot, text = graph, number = fade})
+func attach(slot: String, graph: String, fade := 0.0, inertial := false) -> PosecastCommands:
+	return _append_fade({kind = _Kind.ATTACH, name = slot, text = graph}, fade, inertial)
 
 
 ## Empties a slot.
-func detach(slot: String, fade := 0.0) -> PosecastCommands:
-	return _append({kind = _Kind.DETACH, name = slot, number = fade})
+func detach(slot: String, fade := 0.0, inertial := false) -> PosecastCommands:
+	return _append_fade({kind = _Kind.DETACH, name = slot}, fade, inertial)
 
 
 ## Sets the weight of a named layer, from 0 to 1.
@@ -131,8 +131,8 @@ func set_layer_weight(layer: String, weight: float) -> PosecastCommands:
 
 
 ## Gives the character another graph.
-func change_graph(graph: String, fade := 0.0) -> PosecastCommands:
-	return _append({kind = _Kind.CHANGE_GRAPH, text = graph, number = fade})
+func change_graph(graph: String, fade := 0.0, inertial := false) -> PosecastCommands:
+	return _append_fade({kind = _Kind.CHANGE_GRAPH, text = graph}, fade, inertial)
 
 
 ## Says whether root motion moves the character. It is reported either way.
@@ -151,14 +151,18 @@ func unbind(blackboard: String) -> PosecastCommands:
 
 
 ## Gives the character a blade between two sockets, which strikes while [param window] is open.
-## Its victims are put where they were [param lag_seconds] ago.
+## Its victims are put where they were [param lag_seconds] ago. The [param filter] is a
+## [code]HitFilter[/code] of [code]hit.proto[/code], such as [code]{skip_windows = ["dodge"]}[/code].
 func wield(
-	weapon: String, window: String, from_socket: String, to_socket: String, lag_seconds := 0.0
+	weapon: String,
+	window: String,
+	from_socket: String,
+	to_socket: String,
+	lag_seconds := 0.0,
+	filter := {}
 ) -> PosecastCommands:
-	var sockets := {from_socket = from_socket, to_socket = to_socket}
-	return add(
-		{wield = sockets.merged({name = weapon, window = window, lag_seconds = lag_seconds})}
-	)
+	var blade := {name = weapon, window = window, from_socket = from_socket, to_socket = to_socket}
+	return add({wield = blade.merged({lag_seconds = lag_seconds, filter = filter})})
 
 
 ## Ties the character to a socket of [param parent]. A [param parent] of 0 lets go.
@@ -166,14 +170,16 @@ func follow(parent: int, socket := "") -> PosecastCommands:
 	return add({follow = {parent = parent, socket = socket}})
 
 
-## Makes the character go limp, with a push in newton-seconds.
-func start_ragdoll(impulse := Vector3.ZERO) -> PosecastCommands:
-	return add({start_ragdoll = {impulse = impulse}})
+## Makes the character go limp, with a push in newton-seconds. Ragdolls for which
+## [param collides] is true collide with each other.
+func start_ragdoll(impulse := Vector3.ZERO, collides := false) -> PosecastCommands:
+	return add({start_ragdoll = {impulse = impulse, collides = collides}})
 
 
-## Gives a limp character back to its graph.
-func stop_ragdoll(fade := 0.0) -> PosecastCommands:
-	return add({stop_ragdoll = fade})
+## Gives a limp character back to its graph. With [param align], the character is also moved and
+## turned so that the graph's pose lies where the ragdoll does, as for getting up.
+func stop_ragdoll(fade := 0.0, align := false) -> PosecastCommands:
+	return add({stop_ragdoll = fade, align = align})
 
 
 ## Adds any command of [code]command.proto[/code], such as [code]{clip = {name = "Walk"}}[/code].
@@ -185,6 +191,10 @@ func add(command: Dictionary) -> PosecastCommands:
 func _append(command: Dictionary) -> PosecastCommands:
 	_list.append(command)
 	return self
+
+
+func _append_fade(command: Dictionary, fade: float, inertial: bool) -> PosecastCommands:
+	return _append(command.merged({number = fade, inertial = inertial}))
 
 
 func _append_placement(kind: _Kind, transform: Transform3D) -> PosecastCommands:

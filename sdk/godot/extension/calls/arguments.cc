@@ -171,6 +171,7 @@ std::span<const posecast_command> Arguments::Commands(const Variant& array, uint
     fields.Read("number", command.number);
     fields.Read("position", command.placement.position);
     fields.Read("rotation", command.placement.rotation);
+    fields.Read("inertial", command.inertial);
     commands.push_back(fields.Finish(command));
   }
   return commands;
@@ -265,6 +266,8 @@ posecast_hit_query Arguments::HitQuery(const Variant& dictionary) {
   fields.Read("ignore", query.ignored, query.ignored_count);
   query.has_groups = fields.Read("groups", query.groups) ? 1 : 0;
   fields.Read("hitbox_groups", query.hitbox_groups, query.hitbox_group_count);
+  fields.Read("skip_windows", query.skip_windows, query.skip_window_count);
+  fields.Read("blocked_by_obstacles", query.blocked_by_obstacles);
   return fields.Finish(query);
 }
 

@@ -13,6 +13,12 @@ Variant DictionaryOf(const posecast_list& list, const char* Item::* key, auto va
   return dictionary;
 }
 
+// Returns a list of posecast_active_state as a dictionary from each machine to its state.
+Variant StatesOf(const posecast_list& list) {
+  const auto state_of = [](const posecast_active_state& active) { return active.state; };
+  return DictionaryOf(list, &posecast_active_state::machine, state_of);
+}
+
 Variant ValueOf(const posecast_parameter& parameter) {
   switch (parameter.type) {
     case POSECAST_BOOL:
@@ -86,8 +92,7 @@ Variant ResultOf(const posecast_character& character) {
 }
 
 Variant ResultOf(const posecast_facts& facts) {
-  const auto state_of = [](const posecast_active_state& active) { return active.state; };
-  return Variant::Dictionary({{"states", DictionaryOf(facts.states, &posecast_active_state::machine, state_of)},
+  return Variant::Dictionary({{"states", StatesOf(facts.states)},
                               {"parameters", ValuesOf(facts.parameters)},
                               {"curves", NumbersOf(facts.curves)},
                               {"body_groups", NumbersOf(facts.body_groups)}});
@@ -147,7 +152,19 @@ Variant ResultOf(const posecast_hit& hit) {
                               {"weapon", hit.weapon},
                               {"parent", hit.parent},
                               {"parent_game_id", hit.parent_game_id},
-                              {"fraction", hit.fraction}});
+                              {"fraction", hit.fraction},
+                              {"windows", ArrayOf<const char*>(hit.windows)},
+                              {"states", StatesOf(hit.states)}});
+}
+
+Variant ResultOf(const posecast_hit_explanation& explanation) {
+  return Variant::Dictionary({{"hits", ArrayOf<posecast_hit>(explanation.hits)},
+                              {"reason", explanation.reason},
+                              {"text", explanation.text},
+                              {"hit", explanation.hit != nullptr ? ResultOf(*explanation.hit) : Variant::Dictionary()},
+                              {"gap", explanation.gap},
+                              {"name", explanation.name},
+                              {"point", VectorOf(explanation.point)}});
 }
 
 Variant ResultOf(const posecast_failure& failure) {
@@ -175,6 +192,7 @@ Variant ResultOf(const posecast_state& state) {
                               {"parent", state.parent},
                               {"is_limp", state.is_limp != 0},
                               {"is_asleep", state.is_asleep != 0},
+                              {"is_face_up", state.is_face_up != 0},
                               {"scale", state.scale},
                               {"rig", state.rig},
                               {"morphs", NumbersOf(state.morphs)}});

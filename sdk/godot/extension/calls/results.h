@@ -24,6 +24,7 @@ Variant ResultOf(const posecast_prediction_status& status);
 Variant ResultOf(const posecast_report& report);
 Variant ResultOf(const posecast_movement& movement);
 Variant ResultOf(const posecast_hit& hit);
+Variant ResultOf(const posecast_hit_explanation& explanation);
 Variant ResultOf(const posecast_failure& failure);
 Variant ResultOf(const posecast_state_change& change);
 Variant ResultOf(const posecast_state& state);

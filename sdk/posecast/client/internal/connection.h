@@ -46,8 +46,9 @@ class Connection {
   absl::Status Call(Method<Request, Response> method, Request& request, Response& response,
                     const std::string& route = "") const {
     // Every other call has an id, or is idempotent.
-    constexpr bool kMayRetry =
-        !std::is_same_v<Request, v1::CreateWorldRequest> && !std::is_same_v<Request, v1::DeleteWorldRequest>;
+    constexpr bool kMayRetry = !std::is_same_v<Request, v1::CreateWorldRequest> &&
+                               !std::is_same_v<Request, v1::DeleteWorldRequest> &&
+                               !std::is_same_v<Request, v1::ControlReplayRequest>;
     if constexpr (requires { request.call(); }) {
       request.mutable_call()->set_caller(caller_);
       if (request.call().sequence() == 0) request.mutable_call()->set_sequence(NextSequence());

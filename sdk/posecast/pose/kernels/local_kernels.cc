@@ -178,10 +178,13 @@ struct Mixer {
   const float* mask;
 };
 
-// Mixes the whole pose `over` into the pose `mix.under`.
+// Mixes the whole pose `over` into the pose `mix.under`. Scales are never extrapolated, since they could pass through
+// 0.
 HWY_INLINE void Mix(const PoseShape& shape, const float* over, const Mixer& mix) {
   for (int joint = 0; joint < shape.joints; joint += kLanes) mix(joint, LoadQuaternions(over + joint, shape.stride));
-  ForEachLinearVector(shape, [&](int at, int joint) HWY_ATTR { mix(at, joint, Load(over + at)); });
+  ForEachTranslation(shape, [&](int at, int joint) HWY_ATTR { mix(at, joint, Load(over + at)); });
+  const Mixer scales{mix.under, mix.stride, HWY_MIN(mix.weight, 1.0f), mix.mask};
+  ForEachScale(shape, [&](int at, int joint) HWY_ATTR { scales(at, joint, Load(over + at)); });
 }
 
 // Runs a kSample and the kMix after it in one pass. Most samples are mixed immediately, and fusing the two saves a
@@ -286,6 +289,10 @@ HWY_INLINE void RunRecipe(const PoseShape& shape, const Recipe& recipe, const Cl
       case Operation::Kind::kRotate:
       case Operation::Kind::kScale:
       case Operation::Kind::kResize:
+      case Operation::Kind::kSetRotations:
+      case Operation::Kind::kStride:
+      case Operation::Kind::kLockFeet:
+      case Operation::Kind::kAim:
         RunProcedural(shape, operation, next_pose - size);
     }
   }

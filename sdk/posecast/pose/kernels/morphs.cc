@@ -50,7 +50,8 @@ void RunMorphRecipe(const Skeleton& skeleton, const Recipe& recipe, std::vector<
         recipe.clip(operation).morph_keys().Sample(operation.value, skeleton, {top, count});
         break;
       case kMix:
-        for (size_t i = 0; i < count; ++i) top[i] += (popped[i] - top[i]) * ShareOf(skeleton, recipe, operation, i);
+        for (size_t i = 0; i < count; ++i)
+          top[i] += (popped[i] - top[i]) * std::min(ShareOf(skeleton, recipe, operation, i), 1.0f);
         break;
       case kMixThree:
         for (size_t i = 0; i < count; ++i)

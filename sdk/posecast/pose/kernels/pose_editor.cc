@@ -10,6 +10,12 @@ glm::dmat4 PoseEditor::MatrixBelow(int ancestor, int joint) const {
   return matrix;
 }
 
+glm::dmat4 PoseEditor::RestMatrix(int joint) const {
+  glm::dmat4 matrix(1.0);
+  for (; joint != kNoJoint; joint = parent(joint)) matrix = glm::dmat4(ToMatrix(skeleton()[joint].rest)) * matrix;
+  return matrix;
+}
+
 glm::dquat PoseEditor::ModelRotation(int joint) const {
   glm::dquat rotation(1, 0, 0, 0);
   for (; joint != kNoJoint; joint = parent(joint)) rotation = glm::dquat(Local(joint).rotation) * rotation;

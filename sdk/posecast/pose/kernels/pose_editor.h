@@ -19,6 +19,8 @@ class PoseEditor {
   // Returns the joint's matrix in the space of `ancestor`, which must be above it.
   glm::dmat4 MatrixBelow(int ancestor, int joint) const;
   glm::dmat4 ModelMatrix(int joint) const { return MatrixBelow(kNoJoint, joint); }
+  // Returns the joint's model-space matrix in the rest pose.
+  glm::dmat4 RestMatrix(int joint) const;
   // These two return the joint's position and its rotation in model space.
   glm::dvec3 Position(int joint) const { return ModelMatrix(joint)[3]; }
   glm::dquat ModelRotation(int joint) const;
@@ -31,6 +33,10 @@ class PoseEditor {
   void SetRotation(int joint, const glm::dquat& rotation, float weight = 1) const;
   void SetTranslation(int joint, const glm::vec3& translation, float weight) const;
   void SetScale(int joint, const glm::vec3& scale, float weight) const;
+  // Gives the joint a rotation in model space, as ModelRotation measures it.
+  void SetModelRotation(int joint, const glm::dquat& rotation, float weight = 1) const {
+    SetRotation(joint, glm::conjugate(ModelRotation(parent(joint))) * rotation, weight);
+  }
 
   // These rotate the joint by `turn`, which is given in the space of the joint's parent, or in that of the character.
   void TurnInParent(int joint, const glm::dquat& turn, float weight = 1) const;

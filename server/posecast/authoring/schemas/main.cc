@@ -108,6 +108,7 @@ class SchemaWriter {
         const Schema flag = {{"type", "boolean"}};
         const pb::FieldDescriptor& flagged_field = *type.FindFieldByName(flagged);
         properties[name] = WithHelp(AnyOf({FieldSchema(field), flag}), HelpFor(field));
+        if (!flagged_field.message_type()) continue;
         properties[flagged] = WithHelp(MessageSchema(*flagged_field.message_type()), HelpFor(flagged_field));
         properties[flagged]["properties"][name] = flag;
       }

@@ -7,42 +7,26 @@
 #include "posecast/base/status_macros.h"
 #include "posecast/cli/commands.h"
 #include "posecast/cli/output.h"
-#include "posecast/cli/stop_signals.h"
+#include "posecast/cli/replay_listing.h"
+#include "posecast/cli/served_replay.h"
 #include "posecast/folder/edition_store.h"
 #include "posecast/folder/graph_folder.h"
 #include "posecast/ragdoll/physics.h"
-#include "posecast/service/server.h"
 
 namespace posecast::cli {
 namespace {
 
-// Steps the replay as fast as possible, until it reaches `tick` or the end of the log.
-absl::Status RunUntil(Replay& replay, uint64_t tick) {
+// Steps the replay as fast as possible, until it reaches `tick` or the end of the log. With `lists`, it prints what
+// happens on the way.
+absl::Status RunUntil(Replay& replay, uint64_t tick, bool lists) {
+  ReplayListing listing;
+  if (lists) replay.ListenToShots([&](const Shot& shot) { listing.Add(shot); });
   for (bool has_more = true; has_more && replay.world().tick() < tick;) {
     POSECAST_ASSIGN(has_more, replay.Step());
+    if (lists && has_more) listing.PrintTick(replay.world().Report());
   }
-  return absl::OkStatus();
-}
-
-// Serves the replay to viewers. It waits for the first subscriber, so that no tick goes unseen, and it stays on the
-// last tick until Ctrl-C.
-absl::Status ServeReplay(Replay& replay, const std::shared_ptr<GraphFolder>& folder, const ReplayOptions& options,
-                         const StopSignals& stop) {
-  POSECAST_ASSIGN(const std::unique_ptr<Server> server, Server::Start(folder->catalog(), options.port.value_or(0)));
-  POSECAST_ASSIGN(SharedWorld shared, server->Share("replay", replay.world()));
-  fmt::print(stderr, "Serving world 'replay' on {}\nIt plays from tick {} once someone watches. Ctrl-C ends this.\n",
-             server->address(), replay.world().tick());
-  const std::chrono::duration<double> period(1 / (replay.world().tick_rate() * options.speed));
-  bool has_begun = false;
-  bool has_more = true;
-  for (auto due = std::chrono::steady_clock::now(); !stop.Wait(due - std::chrono::steady_clock::now());
-       due += std::chrono::duration_cast<std::chrono::nanoseconds>(period)) {
-    shared.Poll();
-    has_begun = has_begun || shared.subscribers() > 0;
-    if (!has_begun || !has_more || replay.world().tick() >= options.until.value_or(UINT64_MAX)) continue;
-    POSECAST_ASSIGN(has_more, replay.Step());
-    if (has_more) shared.Publish();
-  }
+  listing.Finish();
+  replay.ListenToShots(nullptr);
   return absl::OkStatus();
 }
 
@@ -83,12 +67,15 @@ absl::Status RunLog(const std::shared_ptr<GraphFolder>& folder, const ReplayOpti
   POSECAST_ASSIGN(const std::unique_ptr<Replay> replay,
                   Replay::Open(log, folder->catalog(), add_graph, WorldHost{.physics = MakePhysics()}));
   const World& world = replay->world();
-  const uint64_t first = world.tick();
-  POSECAST_TRY(RunUntil(*replay, stop ? options.seek : options.until.value_or(UINT64_MAX)));
-  if (stop) POSECAST_TRY(ServeReplay(*replay, folder, options, *stop));
+  if (stop) {
+    POSECAST_TRY(replay->Seek(options.seek));
+    POSECAST_TRY(ServeReplay(*replay, folder->catalog(), options, *stop));
+  } else {
+    POSECAST_TRY(RunUntil(*replay, options.until.value_or(UINT64_MAX), options.lists));
+  }
 
-  fmt::print("Ran from tick {} to tick {}, which has {} characters and the hash {:016x}.\n", first, world.tick(),
-             world.characters().size(), world.Hash());
+  fmt::print("Ran from tick {} to tick {}, which has {} characters and the hash {:016x}.\n", replay->first_tick(),
+             world.tick(), world.characters().size(), world.Hash());
   if (replay->is_cut_short()) fmt::print("The log is cut short there.\n");
   if (!options.snapshot.empty()) {
     POSECAST_ASSIGN(const std::string snapshot, world.SaveSnapshot());

@@ -218,7 +218,8 @@ void AddServeCommand(CLI::App& app, int& status) {
        serve.add_option("--log-level", in->log_level)
            ->check(CLI::IsMember({"debug", "info", "warning", "error"}))
            ->capture_default_str(),
-       path("--record", options.log_folder, "Log each world in this folder, for replay")});
+       path("--record", options.log_folder, "Log each world in this folder, for replay"),
+       serve.add_flag("--record-queries", options.logs_queries, "Put each hit query in those logs too")});
   AddLimits(serve, *in);
 
   serve.callback([in, &serve, &status] {

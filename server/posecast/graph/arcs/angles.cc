@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "posecast/rig/portable_math.h"
+#include "posecast/pose/portable_math.h"
 
 namespace posecast::graph {
 

@@ -9,8 +9,8 @@
 #include "posecast/base/per_thread.h"
 #include "posecast/graph/arcs/angles.h"
 #include "posecast/graph/arcs/joint_rotations.h"
+#include "posecast/pose/portable_math.h"
 #include "posecast/rig/clip_extent.h"
-#include "posecast/rig/portable_math.h"
 
 namespace posecast::graph {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "posecast/base/per_thread.h"
 #include "posecast/graph/arcs/angles.h"
+#include "posecast/pose/exact_pose.h"
 
 namespace posecast::graph {
 namespace {
@@ -23,23 +24,6 @@ void ListJoints(const Recipe& recipe, const Skeleton& skeleton, JointSet chosen,
     if (needs_ancestors && skeleton[joint].parent != kNoJoint) chosen.Add(skeleton[joint].parent);
   }
   std::ranges::reverse(joints);
-}
-
-// Samples the rotation of `joint` in `clip`. It approximates slerp between two keys with the first terms of the
-// polynomial that the kernels use.
-glm::dquat SampleRotation(const Skeleton& skeleton, const Clip& clip, Clip::Position at, int joint) {
-  const auto& [row, numbers] = clip.rotations();
-  if (joint >= row) return clip.Key(skeleton, 0, joint).rotation;
-  const auto rotation_at = [row](const int16_t* column) {
-    return glm::dquat(column[3 * row], column[0], column[row], column[2 * row]) * (1.0 / Clip::kRotationUnit);
-  };
-  const glm::dquat from = rotation_at(&numbers[at.key * 4 * row + joint]);
-  const glm::dquat to = rotation_at(&numbers[(at.key + 1) * 4 * row + joint]);
-  const double bend = glm::dot(from, to) - 1;
-  const auto weight = [bend](double t) {
-    return t * (1 + (t * t - 1) * (1.0 / 3) * bend * (1 + (t * t - 4) * 0.1 * bend));
-  };
-  return from * weight(1 - double{at.fraction}) + to * weight(at.fraction);
 }
 
 // An interpreter for a recipe's operations, whose stack of poses holds only the rotations of `joints`.
@@ -77,6 +61,8 @@ class RotationStack {
         return LeaveModelSpace();
       case kRotate:
         return Rotate(operation);
+      case kSetRotations:
+        return SetRotations(operation);
       case kBlendMask:
       case kArgument:
       // The operation that follows reads these.
@@ -90,6 +76,9 @@ class RotationStack {
       case kPole:
       case kPlaceFoot:
       case kLookAt:
+      case kStride:
+      case kLockFeet:
+      case kAim:
         // These need the joints' positions, and are left out.
         return;
     }
@@ -112,15 +101,6 @@ class RotationStack {
     Push();
     glm::dquat* out = &At(0, 0);
     for (const int joint : joints_) *out++ = SampleRotation(skeleton_, clip, at, joint);
-  }
-
-  // Returns the weight of a kMix or kAdd on one joint, with its masks applied.
-  double ShareOf(const Operation& mix, int joint) const {
-    if (mix.index == Operation::kNone) return mix.value;
-    const double own = (*recipe_.mask(mix))[joint];
-    const Operation& before = (&mix)[-1];
-    if (before.kind != Operation::Kind::kBlendMask) return mix.value * own;
-    return mix.value * (own + ((*recipe_.mask(before))[joint] - own) * before.value);
   }
 
   // Mixes one joint by calling `rule_`, or along the shortest arc if the rule returns nothing.
@@ -159,12 +139,18 @@ class RotationStack {
     for (size_t column = 0; column < joints_.size(); ++column) {
       const int joint = joints_[column];
       const glm::dquat& top = At(0, column);
-      if (operation.kind == Operation::Kind::kMix) {
-        At(1, column) = MixTwo(operation, joint, At(1, column), top, ShareOf(operation, joint));
+      if (operation.extrapolates()) {
+        At(1, column) =
+            JointMix{
+                joint, 2, {At(1, column), WithSignOf(At(1, column), top)}, {1.0 - operation.value, operation.value}}
+                .Sum();
+      } else if (operation.kind == Operation::Kind::kMix) {
+        At(1, column) = MixTwo(operation, joint, At(1, column), top, recipe_.ShareOf(operation, joint));
       } else if (operation.kind == Operation::Kind::kMixThree) {
         At(2, column) = MixThree(operation, joint, At(2, column), At(1, column), top);
       } else {
-        At(2, column) *= glm::conjugate(top) * MixTwo(operation, joint, top, At(1, column), ShareOf(operation, joint));
+        At(2, column) *=
+            glm::conjugate(top) * MixTwo(operation, joint, top, At(1, column), recipe_.ShareOf(operation, joint));
       }
     }
     poses_ += operation.stack_change();
@@ -200,6 +186,14 @@ class RotationStack {
       wanted = glm::conjugate(space) * (replaces ? given : given * space * rotation);
     }
     rotation = MixTwo(operation, operation.index, rotation, wanted, operation.value);
+  }
+
+  // Runs a kSetRotations on the top pose.
+  void SetRotations(const Operation& operation) {
+    for (const Operation* given = operation.arguments().data(); given != &operation; given += 3) {
+      if (std::ranges::binary_search(joints_, int{given->index}))
+        TopOf(given->index) = FromRodrigues({given[0].value, given[1].value, given[2].value});
+    }
   }
 
   const Recipe& recipe_;

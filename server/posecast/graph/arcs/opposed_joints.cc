@@ -64,6 +64,10 @@ class ConeStack {
         if (operation.value < 1) opposed_.Add(operation.index);
         At(0, operation.index) = kAnyTurn;
         return;
+      case kSetRotations:
+        for (const Operation* given = operation.arguments().data(); given != &operation; given += 3)
+          At(0, given->index) = kAnyTurn;
+        return;
       case kBlendMask:
       case kArgument:
       // The operation that follows reads these.
@@ -77,6 +81,9 @@ class ConeStack {
       case kPole:
       case kPlaceFoot:
       case kLookAt:
+      case kStride:
+      case kLockFeet:
+      case kAim:
         // RunJointRotations leaves these out too.
         return;
     }
@@ -109,7 +116,10 @@ class ConeStack {
 
   // Applies a kMix, kMixThree or kAdd to one joint, and leaves the result in the lowest of the input poses.
   void Mix(const Operation& mix, int joint) {
-    if (mix.kind == Operation::Kind::kMix) {
+    if (mix.extrapolates()) {
+      // Both poses are from the same clips, and a joint overshoots by less than it moves in them.
+      At(1, joint).radius *= 2;
+    } else if (mix.kind == Operation::Kind::kMix) {
       At(1, joint) = BoundMaskedMix(At(1, joint), At(0, joint), mix, joint);
     } else if (mix.kind == Operation::Kind::kMixThree) {
       At(2, joint) = Between(Between(At(2, joint), At(1, joint), joint), At(0, joint), joint);

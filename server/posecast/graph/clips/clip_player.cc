@@ -80,13 +80,8 @@ void ClipPlayer::SampleCurves(const Context& context, const Branch& branch, doub
 
 Motion ClipPlayer::RootMotion(const Sweep& sweep) const {
   const double duration = clip->duration();
-  const auto between = [&](double from, double to) {
-    return sweep.reversed ? clip->root.Between(duration - from, duration - to) : clip->root.Between(from, to);
-  };
-  if (sweep.wraps == 0) return between(sweep.from, sweep.to);
-  Motion motion = between(sweep.from, duration);
-  for (int64_t loop = 1; loop < sweep.wraps; ++loop) motion = motion.Then(between(0, duration));
-  return motion.Then(between(0, sweep.to));
+  return sweep.reversed ? clip->root.Across(duration - sweep.from, duration - sweep.to, sweep.wraps, duration, 0)
+                        : clip->root.Across(sweep.from, sweep.to, sweep.wraps, 0, duration);
 }
 
 }  // namespace posecast::graph

@@ -3,32 +3,12 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <limits>
 
+#include "posecast/graph/clips/sweep.h"
 #include "posecast/graph/clips/twin_events.h"
 #include "posecast/graph/runtime/context.h"
 
 namespace posecast::graph {
-
-// The interval that a playhead crossed in one advance. Times are seconds in the direction of play, so 0 is a reversed
-// clip's end.
-struct Sweep {
-  double from = 0;
-  double to = 0;
-  int64_t wraps = 0;  // How many times the playhead crossed the seam, where a loop's end meets its start.
-  bool loops = false;
-  bool reversed = false;
-  bool is_first = false;  // Whether this is the first advance, which also fires the events exactly at `from`.
-  // The *knee* is the one point in an advance at which the playhead may change speed, as when it stops at the clip's
-  // end. It is `knee_distance` seconds of clip time past `from`, and `knee_fraction` of the way through the advance.
-  // The speed is constant on either side.
-  double knee_distance = 0;
-  double knee_fraction = 0;
-  // How far the playhead has to go from `from` until the next loop of its clock begins. A synced clip's clock is that
-  // of its group.
-  double next_loop_distance = std::numeric_limits<double>::infinity();
-  int64_t first_loop = 0;  // The loops that a synced clip had made before the sweep.
-};
 
 // Produces the events, curve values and root motion of one node's clip. It has no playhead of its own: the node passes
 // it a Sweep on each advance.
@@ -46,6 +26,8 @@ struct ClipPlayer {
 
   // Samples the events that `sweep` crosses and the curves at its end, and returns the root motion over it.
   Motion Play(const Context& context, const Branch& branch, const Sweep& sweep) const {
+    if (ClipWatch& watch = context.workspace().clips; watch.is_on() && branch.moves)
+      watch.Add({clip, index, context.library(), branch.dominant, branch.weight, sweep});
     const bool is_simple = sweep.wraps == 0 && !sweep.reversed;
     if (is_simple ? MayMeetEvents(context, sweep.from, sweep.to) : !clip->events.empty())
       SampleEvents(context, branch, sweep);
@@ -55,7 +37,8 @@ struct ClipPlayer {
 
   // Returns true if Play would do nothing for a forward sweep from `from` to `to` that does not wrap.
   bool IsQuiet(const Context& context, double from, double to) const {
-    return clip->curves.empty() && clip->root.empty() && !MayMeetEvents(context, from, to);
+    return clip->curves.empty() && clip->root.empty() && !context.workspace().clips.is_on() &&
+           !MayMeetEvents(context, from, to);
   }
   // Returns whether a forward sweep from `from` to `to`, which does not wrap, may cross an event. This is a quick,
   // conservative test: it can return true when no event is crossed.

@@ -37,6 +37,8 @@ struct Compilation {
   std::set<std::pair<std::string, std::string>> names;  // The kind and full name of each machine, child graph and slot.
   EventOrder event_order;
   PoseSources pose_sources;
+  // The clip of each clip node so far. A null stands for clips that are not known, such as those of a slot's graph.
+  std::vector<const RigClip*> played_clips;
   std::map<const RigClip*, const RigClip*> loops;  // Caches AsLoop, for each clip whose first key is after time 0.
   // Caches the merges of WithParentsData. The key is a child graph's clip, and the same clip in a parent's rig.
   std::map<std::pair<const RigClip*, const RigClip*>, const RigClip*> inherited_clips;

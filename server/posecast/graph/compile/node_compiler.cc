@@ -210,6 +210,36 @@ std::optional<int> NodeCompiler::FindJoint(std::string_view key, const std::stri
   return posecast::FindJoint(rig(), name, source_[key], diagnostics());
 }
 
+const Socket* NodeCompiler::FindSocket(std::string_view key, const std::string& name) const {
+  const Socket* socket = rig().FindSocket(name);
+  if (socket == nullptr) {
+    Error(source_[key], [&] {
+      return name.empty() ? "a socket must be named here" : NoSuch("socket", name, rig().info.sockets, &Socket::name);
+    });
+  }
+  return socket;
+}
+
+void NodeCompiler::CheckBelow(std::string_view key, int joint, int ancestor) const {
+  const Skeleton& skeleton = rig().skeleton();
+  if (skeleton.IsAbove(ancestor, joint)) return;
+  Error(source_[key],
+        fmt::format("joint {} is not below {}", Quoted(skeleton[joint].name), Quoted(skeleton[ancestor].name)));
+}
+
+void NodeCompiler::CheckWindow(const Source& where, const std::string& name, size_t first_clip) const {
+  if (name.empty()) return Error(where, "a window must be named here");
+  std::set<std::string> names;
+  for (const RigClip* clip : std::span(compilation().played_clips).subspan(first_clip)) {
+    if (clip == nullptr) return;
+    for (const ClipEvent& event : clip->events) {
+      if (event.is_window()) names.insert(event.type.name);
+    }
+    if (names.contains(name)) return;
+  }
+  Error(where, "among the clips of this node's pose, " + NoSuch("window", name, names));
+}
+
 ClipPlayer NodeCompiler::AddClip(const RigClip& clip) const {
   const auto [entry, is_new] = compilation().clips.try_emplace(&clip);
   if (is_new) {

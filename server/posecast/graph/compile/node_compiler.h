@@ -72,6 +72,10 @@ class NodeCompiler {
   // Validates `value`, the number under `key`. Returns it if it is from 0 to kMaxSeconds, and otherwise reports an
   // error and returns 0.
   double CheckedSeconds(std::string_view key, double value) const;
+  // Does the same for a number that the message may lack, as `has` says. The result is then `fallback`.
+  double Setting(std::string_view key, bool has, double value, double fallback) const {
+    return has ? CheckedSeconds(key, value) : fallback;
+  }
 
   // Adds a field to the state of every character that runs the program. `is_valid` is as in StateLayout::Add. Snapshots
   // store `name`, so it must never change.
@@ -87,10 +91,15 @@ class NodeCompiler {
     program().layout.EntryOf(field).reload_key = {origin_, meaning};
   }
 
-  // These two look up the rig's clip or joint called `name`. If there is none, they report an error at `key`, and
-  // return null or nothing.
+  // These three look up the rig's clip, joint or socket called `name`. If there is none, they report an error at `key`,
+  // and return null or nothing.
   const RigClip* FindClip(std::string_view key, const std::string& name) const;
   std::optional<int> FindJoint(std::string_view key, const std::string& name) const;
+  const Socket* FindSocket(std::string_view key, const std::string& name) const;
+  // Reports an error at `key` unless `joint` is below the joint `ancestor`.
+  void CheckBelow(std::string_view key, int joint, int ancestor) const;
+  // Reports an error unless some clip has a window called `name`, among Compilation::played_clips from `first_clip` on.
+  void CheckWindow(const Source& where, const std::string& name, size_t first_clip) const;
   // Adds `clip` to the program if it is not there yet, and returns a ClipPlayer with which this node can play it.
   ClipPlayer AddClip(const RigClip& clip) const;
   // Returns the version of `clip` to loop: a copy trimmed to start at its first key, or `clip` itself if that key is at

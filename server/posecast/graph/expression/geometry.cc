@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "posecast/graph/expression/builtin.h"
-#include "posecast/rig/portable_math.h"
+#include "posecast/pose/portable_math.h"
 
 namespace posecast::graph {
 namespace {
@@ -96,6 +96,12 @@ void ToCharacter(double* cells, const Evaluation& evaluation) {
 // Implements character_scale().
 void CharacterScale(double* cells, const Evaluation& evaluation) { cells[0] = evaluation.context.scale(); }
 
+// Implements is_limp() and is_face_up().
+template <bool Posture::* kFlag>
+void PostureFlag(double* cells, const Evaluation& evaluation) {
+  cells[0] = evaluation.context.workspace().posture.*kFlag ? 1 : 0;
+}
+
 void AddTargets(FunctionTable& table) {
   const Function::Argument joint_name({}, Function::Argument::Names::kJoint);
   const auto at_joint = [](double joint, dvec3 offset) { return TargetIn(Target::Space::kJoint, offset, joint); };
@@ -107,6 +113,8 @@ void AddTargets(FunctionTable& table) {
   table.push_back({"point", {kTarget}, kVector, PointOf});
   table.push_back({"to_character", {kVector}, kVector, ToCharacter});
   table.push_back({"character_scale", {}, kFloat, CharacterScale});
+  table.push_back({"is_limp", {}, kBool, PostureFlag<&Posture::is_limp>});
+  table.push_back({"is_face_up", {}, kBool, PostureFlag<&Posture::is_face_up>});
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 
 #include "posecast/graph/expression/builtin.h"
 #include "posecast/graph/runtime/easing.h"
-#include "posecast/rig/portable_math.h"
+#include "posecast/pose/portable_math.h"
 
 namespace posecast::graph {
 namespace {

@@ -46,6 +46,9 @@ class Instance {
   // Moves the character as a Place command says.
   void MoveTo(const Place& place) { state_.block.MoveTo(place); }
 
+  void set_posture(const Posture& posture) { state_.posture = posture; }
+  const Posture& posture() const { return state_.posture; }
+
   // Appends the recipe of the character's pose. Its operations name clips and masks in libraries().
   void WriteRecipe(std::vector<Operation>& operations, Workspace& workspace) const {
     state_.WriteRecipe(operations, workspace);

@@ -13,12 +13,11 @@ void InstanceState::WriteRecipe(std::vector<Operation>& operations, Workspace& w
   if (block.has_frozen_poses()) LoadFrozenPoses(workspace);
   const bool has_corrections = std::ranges::any_of(arcs.all(), &Arc::is_corrected);
   if (has_corrections) workspace.arcs.arcs.assign(arcs.all().begin(), arcs.all().end());
-  WriteRecipeInTick({operations, 0, false, has_corrections}, workspace);
+  WriteMain(MakeContext(workspace), {operations, 0, false, has_corrections});
   if (scale != 1) operations.push_back({.kind = Operation::Kind::kResize, .value = static_cast<float>(scale)});
 }
 
-double InstanceState::WriteRecipeInTick(RecipeWriter recipe, Workspace& workspace) const {
-  const Context context = MakeContext(workspace);
+double InstanceState::WriteMain(const Context& context, RecipeWriter recipe) const {
   return kMainDissolve.WriteRecipe(context, recipe, [&] { return programs.main().root->WriteRecipe(context, recipe); });
 }
 

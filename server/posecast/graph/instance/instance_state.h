@@ -42,7 +42,13 @@ struct InstanceState {
   void WriteRecipe(std::vector<Operation>& operations, Workspace& workspace) const;
   // Writes the recipe with the frozen poses and arcs that are already in the workspace, as they are during a tick.
   // Returns the pose's coverage.
-  double WriteRecipeInTick(RecipeWriter recipe, Workspace& workspace) const;
+  double WriteMain(const Context& context, RecipeWriter recipe) const;
+
+  // Advances the main graph, with its fade from the previous one.
+  UpdateResult AdvanceMain(Context& context, const Branch& branch) const {
+    return kMainDissolve.Advance(context, branch,
+                                 [&](const Branch& live) { return programs.main().root->Advance(context, live); });
+  }
 
   // Returns the block as it would have been under an earlier hash scheme, for checking the hashes of old logs.
   std::vector<std::byte> BlockAsOf(HashScheme scheme) const;
@@ -52,6 +58,7 @@ struct InstanceState {
   KeptArcs arcs;  // The way round that each joint is being mixed, for the few joints where that matters.
   // The character's size. Nodes write their recipes at the rig's own size, and one last operation resizes the pose.
   double scale = 1;
+  Posture posture;  // The world sets this from the physics. A log holds it, so it is not hashed.
 };
 
 }  // namespace posecast::graph

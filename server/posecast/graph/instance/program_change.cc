@@ -1,10 +1,12 @@
 #include "posecast/graph/instance/program_change.h"
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <utility>
 
 #include "posecast/base/status_macros.h"
+#include "posecast/graph/inertia/literal_pose.h"
 #include "posecast/graph/nodes/machine/machine.h"
 #include "posecast/graph/nodes/player.h"
 #include "posecast/graph/nodes/slot.h"
@@ -13,6 +15,9 @@
 
 namespace posecast::graph {
 namespace {
+
+// The length of the fade that hides a reload.
+constexpr double kReloadSeconds = 0.2;
 
 bool HaveSameSkeleton(const Program& a, const Program& b) { return SameSkeleton(a.rig->skeleton(), b.rig->skeleton()); }
 
@@ -36,6 +41,7 @@ void CopySettings(const InstanceState& old, const Catalog* reloaded, bool has_sa
   const Program& old_program = old.programs.main();
   const Program& program = state.programs.main();
   state.scale = old.scale;
+  state.posture = old.posture;
   state.block[StateLayout::kRate] = old.block[StateLayout::kRate];
   state.block[StateLayout::kTick] = old.block[StateLayout::kTick];
   state.block[StateLayout::kTeleports] = old.block[StateLayout::kTeleports];
@@ -104,21 +110,44 @@ void ResumeAfterReload(const InstanceState& old, bool has_same_skeleton, Instanc
   if (control) program.player->Apply(*control, context).IgnoreError();
 }
 
+// Freezes the character's whole pose, and returns the clock for a fade from it.
+DissolveClock FadeFrom(const InstanceState& state, double seconds, DissolveClock::Kind kind, Workspace& workspace) {
+  return Dissolve::From(
+      state.MakeContext(workspace), {},
+      {std::bind_front(&InstanceState::WriteMain, &state), std::bind_front(&InstanceState::AdvanceMain, &state)},
+      seconds, kind);
+}
+
+// Starts `fade`, which is from the pose before a reload, unless the reload has left the pose as it was.
+void FadeIfPoseChanged(const DissolveClock& fade, InstanceState& state, Workspace& workspace) {
+  std::vector<Operation> before;
+  WriteFrozen(workspace.frozen, fade.frozen, 0, {before, 0, false, false});
+  state.WriteMain(state.MakeContext(workspace), workspace.NewRecipe(0, false));
+  const std::span<const Library* const> libraries = state.programs.libraries();
+  if (LookDifferent(state.programs.main().rig->skeleton(), {before, libraries}, {workspace.recipe, libraries})) {
+    state.block[StateLayout::kDissolve] = fade;
+  } else {
+    workspace.frozen.Release(fade.frozen);
+  }
+}
+
 }  // namespace
 
 absl::Status ReplaceMainProgram(InstanceState& state, const ProgramChange& change, Workspace& workspace) {
   const bool is_reload = change.reloaded != nullptr;
   const bool has_same_skeleton = HaveSameSkeleton(state.programs.main(), change.program);
 
+  workspace.has_changed_states = true;
+
   // Shut down the old graph. Its frozen poses and arcs are of use only on the same skeleton.
   DissolveClock dissolve{};
-  if (change.fade_seconds >= kTimeTolerance) {
-    const double coverage = state.WriteRecipeInTick(workspace.NewRecipe(0, false), workspace);
-    dissolve = Dissolve::From(workspace, coverage, change.fade_seconds);
-  }
+  if (change.fade_seconds >= kTimeTolerance)
+    dissolve = FadeFrom(state, change.fade_seconds, change.fade_kind, workspace);
   if (!has_same_skeleton) workspace.frozen.Clear();
+  DissolveClock reload_fade{};
   if (is_reload && has_same_skeleton) {
     dissolve = state.block[StateLayout::kDissolve];
+    reload_fade = FadeFrom(state, kReloadSeconds, DissolveClock::Kind::kReload, workspace);
     workspace.arcs.ForgetSites();
   } else {
     workspace.arcs.arcs.clear();
@@ -138,6 +167,7 @@ absl::Status ReplaceMainProgram(InstanceState& state, const ProgramChange& chang
   workspace.InvalidateValues(state.programs.value_cells());
   if (is_reload) {
     ResumeAfterReload(old, has_same_skeleton, state, workspace);
+    if (reload_fade.frozen != 0) FadeIfPoseChanged(reload_fade, state, workspace);
   } else {
     Context context = state.MakeContext(workspace);
     change.program.root->Start(context, {}, {});

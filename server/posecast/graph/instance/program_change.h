@@ -13,6 +13,7 @@ namespace posecast::graph {
 struct ProgramChange {
   const Program& program;
   double fade_seconds;  // The length of the fade from the last pose.
+  DissolveClock::Kind fade_kind;
   // For a reload, the catalog that has the new versions; the graph then resumes where it was. Null for a change to
   // another graph, which starts from its beginning.
   const Catalog* reloaded;

@@ -146,7 +146,8 @@ CharacterState ReportState(const Instance& instance, Workspace& workspace, NameO
                         .placement = instance.placement(),
                         .rate = instance.rate(),
                         .scale = instance.scale(),
-                        .rig = instance.program().rig->info.name};
+                        .rig = instance.program().rig->info.name,
+                        .is_face_up = state.posture.is_face_up};
   for (const Parameter& parameter : instance.program().parameters)
     report.parameters.push_back({parameter.info.name, GetParameter(instance, parameter, name_of_id)});
   state.VisitRunningNodes(workspace, [&](const Node& node, Context& context, const Branch& branch) {

@@ -1,6 +1,7 @@
 #include "posecast/graph/instance/resolved_command.h"
 
 #include <algorithm>
+#include <functional>
 #include <iterator>
 #include <utility>
 
@@ -30,6 +31,10 @@ absl::Status CheckRange(std::string_view what, double value, double highest) {
 
 // Fails unless `duration` is a valid length for a fade, in seconds.
 absl::Status CheckFade(double duration) { return CheckRange("a fade's duration", duration, kMaxSeconds); }
+
+DissolveClock::Kind DissolveKindOf(FadeKind fade) {
+  return fade == FadeKind::kInertial ? DissolveClock::Kind::kInertial : DissolveClock::Kind::kCross;
+}
 
 // Returns the index of the slot `name` in `program.slots`, or a NOT_FOUND error.
 absl::StatusOr<size_t> FindSlot(const std::string& name, const Program& program) {
@@ -141,7 +146,8 @@ absl::Status EnterState::Apply(const CommandTarget& target) const {
   const MachineDefinition& definition = found->machine->definition();
   const std::optional<uint16_t> state = definition.FindState(play.state);
   if (!state) return absl::NotFoundError(NoSuch("state", play.state, definition.states, &State::name));
-  found->machine->Switch(found->context, found->branch, {*state, play.duration});
+  found->machine->Switch(found->context, found->branch,
+                         {.state = *state, .duration = play.duration, .is_inertial = play.fade == FadeKind::kInertial});
   return absl::OkStatus();
 }
 
@@ -152,13 +158,13 @@ absl::StatusOr<FillSlot> FillSlot::Resolve(const Attach& attach, const Program& 
   if (!SameSkeleton(found->rig->skeleton(), program.rig->skeleton())) {
     return absl::InvalidArgumentError(fmt::format("graph {} is for another skeleton", Quoted(attach.graph)));
   }
-  return FillSlot{index, found, attach.replace, attach.duration};
+  return FillSlot{index, found, attach.replace, attach.duration, attach.fade};
 }
 
 absl::StatusOr<FillSlot> FillSlot::Resolve(const Detach& detach, const Program& program, const Catalog& /*catalog*/) {
   POSECAST_TRY(CheckFade(detach.duration));
   POSECAST_ASSIGN(const size_t index, FindSlot(detach.slot, program));
-  return FillSlot{index, nullptr, true, detach.duration};
+  return FillSlot{index, nullptr, true, detach.duration, detach.fade};
 }
 
 absl::Status FillSlot::Apply(const CommandTarget& target) const {
@@ -183,12 +189,16 @@ absl::Status FillSlot::Apply(const CommandTarget& target) const {
   const Context before = state.MakeContext(workspace);
   DissolveClock dissolve{};
   if (running_in && duration >= kTimeTolerance) {
-    const double coverage = filled.node->WriteRecipe(before, workspace.NewRecipe(0, running_in->in_layer));
-    dissolve = Dissolve::From(workspace, coverage, duration);
+    dissolve =
+        Dissolve::From(before, *running_in,
+                       {std::bind_front(&Node::WriteRecipe, filled.node), std::bind_front(&Node::Advance, filled.node)},
+                       duration, DissolveKindOf(fade));
   }
   workspace.events.Drop(before.Range(filled.node->inside()));
   POSECAST_TRY(state.programs.Retire(static_cast<uint8_t>(slot + 1), workspace.frozen));
   state.programs.Attach(slot, attached, state.block);
+  workspace.libraries = state.programs.libraries();
+  workspace.has_changed_states = true;
 
   workspace.InvalidateValues(state.programs.value_cells(), main.value_cells);
   Context after = state.MakeContext(workspace);
@@ -234,7 +244,7 @@ absl::StatusOr<ChangeProgram> ChangeProgram::Resolve(const ChangeGraph& change, 
     return absl::InvalidArgumentError(
         fmt::format("graph {} is for another skeleton, so there can be no fade to it", Quoted(change.graph)));
   }
-  return ChangeProgram{next, change.duration};
+  return ChangeProgram{next, change.duration, nullptr, change.fade};
 }
 
 absl::Status ChangeProgram::Apply(const CommandTarget& target) const {
@@ -249,7 +259,8 @@ absl::Status ChangeProgram::Apply(const CommandTarget& target) const {
       block.SetParameter(*program, *set->parameter, set->cells);
     }
   };
-  return ReplaceMainProgram(target.state, {*program, duration, reloaded.get(), set_parameters}, target.workspace);
+  return ReplaceMainProgram(target.state, {*program, duration, DissolveKindOf(fade), reloaded.get(), set_parameters},
+                            target.workspace);
 }
 
 absl::StatusOr<ControlPlayer> ControlPlayer::Resolve(const ControlClip& command, const Program& program,
@@ -316,6 +327,7 @@ absl::Status ApplyCommands(std::span<const ResolvedCommand> commands, InstanceSt
   for (size_t i = 0; i < commands.size(); ++i) {
     const CommandTarget target{state, workspace, commands.subspan(i + 1)};
     POSECAST_TRY(std::visit([&](const auto& handler) { return handler.Apply(target); }, commands[i]));
+    workspace.libraries = state.programs.libraries();
   }
   workspace.events.set_keeps_feet(state.programs.reads_feet());
   return absl::OkStatus();

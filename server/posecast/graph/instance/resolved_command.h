@@ -109,6 +109,7 @@ struct FillSlot {
   const Program* attached;  // The graph to attach, or null to empty the slot.
   bool replace;             // Whether the slot may already be filled.
   double duration;          // The length of the fade from the slot's last pose, in seconds.
+  FadeKind fade;
 };
 
 // Overrides a layer's weight, or clears the override.
@@ -137,6 +138,7 @@ struct ChangeProgram {
   // Set only for a reload, in which `program` is another version of the character's own. Its machines then resume in
   // their states, and its attached graphs are replaced by their versions in this catalog.
   std::shared_ptr<const Catalog> reloaded;
+  FadeKind fade = FadeKind::kCross;
 };
 
 // Controls the clip of a character that has a rig and no graph.

@@ -196,8 +196,11 @@ absl::Status ReadAttached(const v1::SavedInstance& message, const Catalog& catal
   return absl::OkStatus();
 }
 
-// Finds the programs whose clips the saved frozen poses still sample.
-absl::Status ReadRetired(const v1::SavedInstance& message, const Catalog& catalog, ProgramSet& programs) {
+// Finds the programs whose clips the saved frozen poses still sample. The fade of a reload is only for the eye, so if
+// the version before the reload has gone, that fade is left out.
+absl::Status ReadRetired(const v1::SavedInstance& message, const Catalog& catalog, InstanceState& state) {
+  ProgramSet& programs = state.programs;
+  const bool is_reloading = state.block[StateLayout::kDissolve].kind == DissolveClock::Kind::kReload;
   if (std::cmp_greater(message.retired_size(), ProgramSet::kMaxRetired))
     return absl::DataLossError("it fades from too many graphs");
   std::vector<std::shared_ptr<const Program>> owners;
@@ -205,7 +208,9 @@ absl::Status ReadRetired(const v1::SavedInstance& message, const Catalog& catalo
   for (const v1::SavedProgram& saved : message.retired()) {
     const Program*& program = retired.emplace_back();
     if (saved.of_case() == v1::SavedProgram::OF_NOT_SET) continue;
-    POSECAST_ASSIGN(owners.emplace_back(), FindSavedProgram(saved, catalog));
+    const absl::StatusOr<std::shared_ptr<const Program>> found = FindSavedProgram(saved, catalog);
+    if (!found.ok() && is_reloading) continue;
+    POSECAST_ASSIGN(owners.emplace_back(), found);
     program = owners.back().get();
     if (!SameSkeleton(program->rig->skeleton(), programs.main().rig->skeleton()))
       return absl::DataLossError("a fade is from another skeleton");
@@ -236,6 +241,12 @@ absl::Status ReadSavedTail(const v1::SavedInstance& message, InstanceState& stat
     const float coverage = pose.presence();
     const bool is_valid =
         coverage == 0 ? recipe.operations.empty() : recipe.IsWellFormed(programs.main().rig->skeleton());
+    if (DissolveClock& fade = state.block[StateLayout::kDissolve];
+        !is_valid && fade.kind == DissolveClock::Kind::kReload && fade.frozen == pose.id()) {
+      fade = {};
+      operations.resize(first);
+      continue;
+    }
     if (operations.size() > UINT16_MAX || !kAnyWeight(coverage) || !is_valid)
       return absl::DataLossError("a frozen pose is malformed");
     poses.push_back({static_cast<uint16_t>(pose.id()), static_cast<uint16_t>(recipe.operations.size()), coverage});
@@ -284,8 +295,10 @@ Operation Read(const v1::SavedOperation& message) {
 }
 
 void WriteSnapshot(const Instance& instance, FieldKeys keys, v1::SavedInstance& out) {
-  const auto& [programs, block, arcs, scale] = instance.state();
+  const auto& [programs, block, arcs, scale, posture] = instance.state();
   if (scale != 1) out.set_scale(scale);
+  out.set_is_limp(posture.is_limp);
+  out.set_is_face_up(posture.is_face_up);
   WriteFields(programs.main(), block.data(), keys, *out.mutable_main());
   for (size_t slot = 0; slot < programs.attachments().size(); ++slot) {
     const Attachment& attached = programs.attachments()[slot];
@@ -306,9 +319,10 @@ absl::StatusOr<Instance> ReadSnapshot(const v1::SavedInstance& message, const Ca
   POSECAST_ASSIGN(const std::shared_ptr<const Program> program, FindSavedProgram(message.main(), catalog));
   InstanceState state(*program, {}, 0);
   POSECAST_ASSIGN(state.scale, CheckScale(message.has_scale() ? message.scale() : 1));
+  state.posture = {message.is_limp(), message.is_face_up()};
   POSECAST_TRY(ReadFields(message.main(), *program, state.block.data()));
   POSECAST_TRY(ReadAttached(message, catalog, state));
-  POSECAST_TRY(ReadRetired(message, catalog, state.programs));
+  POSECAST_TRY(ReadRetired(message, catalog, state));
   POSECAST_TRY(ReadSavedTail(message, state));
   POSECAST_TRY(ReadArcs(message, state));
 

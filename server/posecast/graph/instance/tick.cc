@@ -37,7 +37,7 @@ void UpdateWorkspaceArcs(const InstanceState& state, double seconds, Workspace& 
   tracked.marked.clear();
   tracked.is_marking = true;
   workspace.recipe.clear();
-  state.WriteRecipeInTick({workspace.recipe, 0, false, true}, workspace);
+  state.WriteMain(state.MakeContext(workspace), {workspace.recipe, 0, false, true});
   tracked.is_marking = false;
 
   TrackArcs({workspace.recipe, state.programs.libraries()}, state.programs.main().rig->skeleton(), tracked.marked,
@@ -68,6 +68,11 @@ void PrepareWorkspace(const InstanceState& state, Workspace& workspace) {
   workspace.tick_seconds = 0;
   workspace.uses_decisions = true;
   workspace.has_changed_structure = !programs.retired().empty();
+  workspace.has_changed_states = false;
+  workspace.libraries = programs.libraries();
+  workspace.last_placement = state.block[StateLayout::kPlacement];
+  workspace.posture = state.posture;
+  workspace.warps.clear();
   workspace.events.Begin(programs.main());
   workspace.events.set_keeps_feet(programs.reads_feet());
   for (const KeptWindow& window : state.block.windows()) {
@@ -111,13 +116,13 @@ Motion RunTick(InstanceState& state, const ResolvedCommands& commands, double se
 
   const Branch branch{{}, seconds * state.block[StateLayout::kRate]};
   Context context = state.MakeContext(workspace);
-  const auto advance = [&](const Branch& live) { return state.programs.main().root->Advance(context, live); };
-  const Motion motion = kMainDissolve.Advance(context, branch, advance).motion;
+  Motion motion = state.AdvanceMain(context, branch).motion.Scaled(state.scale);
+  for (const WarpRequest& warp : workspace.warps) motion = warp.Apply(context.placement(), motion);
 
   ExpireTriggers(state, branch.seconds);
   if (workspace.arcs.may_flip || !workspace.arcs.arcs.empty()) UpdateWorkspaceArcs(state, branch.seconds, workspace);
   EndTick(state, workspace);
-  return {motion.x * state.scale, motion.z * state.scale, motion.turn, motion.y * state.scale};
+  return motion;
 }
 
 void EndOpenWindows(const InstanceState& state, Workspace& workspace) {

@@ -1,5 +1,5 @@
-// The clip node. It compiles to one of three classes, depending on what drives the clip's time: FreeClip, DrivenClip or
-// FollowingClip.
+// The clip node. It compiles to one of four classes, depending on what drives the clip's time: FreeClip, DrivenClip,
+// MatchedClip or FollowingClip.
 #include <cmath>
 #include <optional>
 
@@ -8,6 +8,7 @@
 #include "posecast/base/assert.h"
 #include "posecast/diagnostics/names.h"
 #include "posecast/graph/clips/clip_clock.h"
+#include "posecast/graph/clips/distance_match.h"
 #include "posecast/graph/nodes/blend/pace.h"
 #include "posecast/graph/nodes/kinds.h"
 #include "posecast/rig/references.h"
@@ -15,7 +16,7 @@
 namespace posecast::graph {
 namespace {
 
-// The base of all three classes, which samples the clip's pose, events and root motion.
+// The base of all four classes, which samples the clip's pose, events and root motion.
 class PlayingClip : public Node {
  protected:
   PlayingClip(const ClipPlayer& player, Expression motion_scale) : player_(player), motion_scale_(motion_scale) {}
@@ -28,7 +29,9 @@ class PlayingClip : public Node {
   UpdateResult Play(const Context& context, const Branch& branch, const Sweep& sweep) const {
     if (player_.clip->root.empty()) return {player_.Play(context, branch, sweep)};
     const double scale = Bounded(Number(motion_scale_, context), -kMaxSpeed, kMaxSpeed);
-    return {player_.Play(context, branch, sweep) * scale};
+    const Motion motion = player_.Play(context, branch, sweep) * scale;
+    if (ClipWatch& watch = context.workspace().clips; watch.is_on() && branch.moves) watch.last().motion_scale = scale;
+    return {motion};
   }
 
   // Writes the clip's pose at `time`, and returns its coverage.
@@ -214,6 +217,56 @@ class DrivenClip final : public ClockedClip {
   Field<double> shown_time_;
 };
 
+// A clip that plays once, and whose playhead keeps its root at the distance from a mark that an expression gives.
+class MatchedClip final : public ClockedClip {
+ public:
+  MatchedClip(const ClipPlayer& player, Expression motion_scale, const v1::ClipNode& message,
+              const NodeCompiler& compiler)
+      : ClockedClip(player, motion_scale, false, compiler),
+        sign_(message.has_distance_to() ? -1 : 1),
+        distance_(message.has_distance_to() ? compiler.Number("distance_to", true, message.distance_to(), {})
+                                            : compiler.Number("distance_from", true, message.distance_from(), {})),
+        match_(*player.clip, FindMark(*player.clip, message, compiler),
+               message.has_distance_to() && !message.has_mark()) {}
+
+  UpdateResult Advance(Context& context, const Branch& branch) const override {
+    const double time = clock(context).time(length());
+    const double next = match_.Advance(time, branch.seconds, ReadMetres(context));
+    const Sweep sweep = clock(context).Advance(length(), branch.seconds > 0 ? next - time : 0);
+    return Play(context, branch, sweep);
+  }
+
+  Timing timing(const Context& context) const override { return TimingAt(1, context); }
+  bool plays_once() const override { return true; }
+
+ private:
+  // Returns the time of the event that the node's `mark` names, or else the default.
+  static double FindMark(const RigClip& clip, const v1::ClipNode& message, const NodeCompiler& compiler) {
+    if (!message.has_mark()) return message.has_distance_to() ? DistanceMatch::RestTime(clip) : 0;
+    const auto name_of = [](const ClipEvent& event) { return event.type.name; };
+    const auto found = std::ranges::find(clip.events, message.mark(), name_of);
+    if (found != clip.events.end()) return found->time;
+    compiler.Error(compiler["mark"], NoSuch("event", message.mark(), clip.events, name_of));
+    return 0;
+  }
+
+  void OnStart(Context& context, const Branch& /*branch*/, const StartOffset& offset) const override {
+    const double start =
+        std::clamp(offset.continues && !offset.resumes ? 0 : offset.progress, 0.0, 1.0) * length().duration;
+    const double time = match_.Advance(start, 0, ReadMetres(context));
+    clock(context).Start(length(), length().duration > 0 ? time / length().duration : 0, false);
+  }
+
+  // Returns how far past the mark the root is to be, in metres at the rig's size.
+  double ReadMetres(const Context& context) const {
+    return sign_ * Bounded(Number(distance_, context), -kMaxDistance, kMaxDistance) / context.scale();
+  }
+
+  double sign_;  // -1 if the expression counts down to the mark.
+  Expression distance_;
+  DistanceMatch match_;
+};
+
 // A clip that has no clock of its own, and follows the position of a synced blend, layer or sync group.
 class FollowingClip final : public PlayingClip {
  public:
@@ -304,6 +357,24 @@ ClipPlayer WithEvents(const RigClip& clip, const v1::ClipNode& message, const No
   return compiler.AddClip(copy);
 }
 
+// Reports the fields that do not go with a clip whose playhead an expression drives. `key` is that expression's.
+void CheckDriven(std::string_view key, const v1::ClipNode& message, const NodeCompiler& compiler) {
+  if (message.has_speed() || message.has_reverse())
+    compiler.Error(compiler[key], fmt::format("a clip that is driven by '{}' has no 'speed' or 'reverse'", key));
+}
+
+// Compiles a clip that has a `distance_to` or a `distance_from`.
+NodePointer CompileMatched(const ClipPlayer& player, Expression motion_scale, const v1::ClipNode& message,
+                           const NodeCompiler& compiler) {
+  const std::string_view key = message.has_distance_to() ? "distance_to" : "distance_from";
+  CheckDriven(key, message, compiler);
+  if (message.loop()) compiler.Error(compiler["loop"], fmt::format("a clip that is driven by '{}' plays once", key));
+  if (!player.clip->root.empty()) return std::make_unique<MatchedClip>(player, motion_scale, message, compiler);
+  compiler.Error(compiler[key],
+                 fmt::format("clip {} covers no ground; give it 'root_motion' in the rig", Quoted(player.clip->name)));
+  return MakeRest();
+}
+
 }  // namespace
 
 NodePointer CompileNode(const v1::ClipNode& message, const NodeCompiler& compiler) {
@@ -314,23 +385,28 @@ NodePointer CompileNode(const v1::ClipNode& message, const NodeCompiler& compile
   const Expression time = compiler.Number("time", message.has_time(), message.time(), 0);
   const Expression motion_scale =
       compiler.Number("motion_scale", message.has_motion_scale(), message.motion_scale(), 1);
-  if (clip == nullptr) return MakeRest();
+  if (clip == nullptr) {
+    compiler.compilation().played_clips.push_back(nullptr);
+    return MakeRest();
+  }
 
   if (message.has_ground_speed() && !(clip->ground_speed > 0.0)) {
     compiler.Error(compiler["ground_speed"],
                    fmt::format("clip {} covers no ground; give it 'root_motion' or a 'ground_speed' in the rig",
                                Quoted(clip->name)));
   }
-  if (message.has_time() && (message.has_speed() || message.has_reverse())) {
-    compiler.Error(compiler["time"], "a clip that is driven by 'time' has no 'speed' or 'reverse'");
-  }
+  if (message.has_time()) CheckDriven("time", message, compiler);
   ClipPlayer player = WithEvents(*clip, message, compiler);
+  compiler.compilation().played_clips.push_back(player.clip);
   for (const ClipEvent& event : player.clip->events) {
     if (event.type.kind >= EventKind::kGraph)
       compiler.compilation().event_order.AddSampler(event.type.id, player.origin);
   }
   for (const FloatCurve& curve : clip->curves) compiler.compilation().event_order.AddSampler(curve.id, player.origin);
 
+  if (message.has_distance_to() || message.has_distance_from())
+    return CompileMatched(player, motion_scale, message, compiler);
+  if (message.has_mark()) compiler.Error(compiler["mark"], "'mark' needs a 'distance_to' or a 'distance_from'");
   if (compiler.sync() != nullptr && !message.has_time()) {
     pace.WarnIfOverridden(compiler);
     pace.AdviseIfOverridden(compiler);

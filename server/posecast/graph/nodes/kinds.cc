@@ -38,6 +38,14 @@ NodePointer CompileKind(const v1::Node& message, const NodeCompiler& compiler) {
       return CompileNode(message.transform(), compiler);
     case v1::Node::kMorphs:
       return CompileNode(message.morphs(), compiler);
+    case v1::Node::kWarp:
+      return CompileNode(message.warp(), compiler);
+    case v1::Node::kFootLock:
+      return CompileNode(message.foot_lock(), compiler);
+    case v1::Node::kStride:
+      return CompileNode(message.stride(), compiler);
+    case v1::Node::kAim:
+      return CompileNode(message.aim(), compiler);
     case v1::Node::kRest:
     case v1::Node::KIND_NOT_SET:
       break;

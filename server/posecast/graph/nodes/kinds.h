@@ -31,6 +31,10 @@ NodePointer CompileNode(const v1::FeetNode& message, const NodeCompiler& compile
 NodePointer CompileNode(const v1::LookAtNode& message, const NodeCompiler& compiler);
 NodePointer CompileNode(const v1::TransformNode& message, const NodeCompiler& compiler);
 NodePointer CompileNode(const v1::MorphsNode& message, const NodeCompiler& compiler);
+NodePointer CompileNode(const v1::WarpNode& message, const NodeCompiler& compiler);
+NodePointer CompileNode(const v1::FootLockNode& message, const NodeCompiler& compiler);
+NodePointer CompileNode(const v1::StrideNode& message, const NodeCompiler& compiler);
+NodePointer CompileNode(const v1::AimNode& message, const NodeCompiler& compiler);
 
 // Returns a node that shows the rest pose.
 NodePointer MakeRest();

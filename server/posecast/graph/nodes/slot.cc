@@ -82,6 +82,7 @@ NodePointer CompileNode(const v1::SlotNode& message, const NodeCompiler& compile
   }
   compiler.compilation().event_order.AddSlot(compiler.origin());
   compiler.compilation().pose_sources.AddUnknown();
+  compiler.compilation().played_clips.push_back(nullptr);
   const auto dissolve = compiler.AddField<DissolveClock>("dissolve", &DissolveClock::IsValid);
   compiler.KeepInReload(dissolve, StateLayout::kNamesFrozenPose);
   auto node = std::make_unique<SlotNode>(slots.size(), OriginRange{compiler.origin(), compiler.next_origin()},

@@ -10,17 +10,26 @@
 
 #include "posecast/base/assert.h"
 #include "posecast/graph/arcs/arcs.h"
+#include "posecast/graph/clips/played_clip.h"
 #include "posecast/graph/clips/sync.h"
 #include "posecast/graph/program.h"
 #include "posecast/graph/runtime/event_log.h"
 #include "posecast/graph/runtime/frozen_poses.h"
 #include "posecast/graph/runtime/recipe_writer.h"
+#include "posecast/graph/runtime/warp_request.h"
+#include "posecast/pose/exact_pose.h"
 
 namespace posecast::graph {
 
 class Context;
 class Machine;
 class Resumption;
+
+// What a graph can read of its character's ragdoll.
+struct Posture {
+  bool is_limp = false;
+  bool is_face_up = false;  // Whether the ragdoll lies on its back, or did when it was last limp.
+};
 
 // The scratch memory for running graphs, which is not part of any character's state. Keep one for each thread. Once it
 // has been used for a few ticks, it does not allocate.
@@ -50,12 +59,21 @@ struct Workspace {
   bool uses_decisions = true;
   // Whether this tick may have changed which states are active, or which graphs run.
   bool has_changed_structure = false;
+  // Whether a state has been entered or a graph replaced on this tick. Most commands do not set this.
+  bool has_changed_states = false;
   // While this is set, a machine calls it instead of taking a transition. Explain() sets it.
   const absl::FunctionRef<void(const Machine&, const Context&)>* on_transitions = nullptr;
   // Set only during a reload. Nodes that start then ask it for the progress that they had in the old graph.
   Resumption* resumption = nullptr;
 
+  std::span<const Library* const> libraries;  // The libraries that the character's recipes name.
+  Placement last_placement;                   // Where the character was before this tick's commands.
+  Posture posture;
+
   EventLog events;
+  ClipWatch clips;
+  std::vector<WarpRequest> warps;  // What this tick's warp nodes have asked for.
+  ExactPose exact;                 // Finds a joint for the few nodes that need one.
   FrozenPoses frozen;
   ArcWorkspace arcs;
   std::vector<WeightedSpans> followers;    // The clips of the sync group that is being weighed.
@@ -113,6 +131,8 @@ class Context {
   double scale() const { return scale_; }
   // Returns how many ticks have passed since the character was spawned.
   uint64_t tick() const { return StateLayout::kTick.In(block_); }
+  // Returns how many times the character has been teleported.
+  uint64_t teleports() const { return StateLayout::kTeleports.In(block_); }
   // Returns the time by which the whole character advances on this tick, whatever the speed of a branch.
   double seconds() const { return workspace_->tick_seconds * StateLayout::kRate.In(block_); }
   // Returns a random number from 0 up to 1. It depends only on the character's seed, its tick, and `site`, which
@@ -152,6 +172,20 @@ class Context {
     inner.first_origin_ = Origin(slot_origin) + 1;
     inner.origin_step_ = 1;
     return inner;
+  }
+
+  // Copies all the fields that this context reaches into `block`, and returns a context for the copy.
+  Context CopyInto(std::vector<std::byte>& block, Workspace& workspace) const {
+    const std::byte* end = fields_ + program_->layout.bytes();
+    for (const Attachment& attached : attachments_) {
+      if (attached.program != nullptr) end = block_ + attached.offset + attached.program->layout.bytes();
+    }
+    block.assign(static_cast<const std::byte*>(block_), end);
+    Context copy = *this;
+    copy.block_ = block.data();
+    copy.fields_ = block.data() + (fields_ - block_);
+    copy.workspace_ = &workspace;
+    return copy;
   }
 
   // Converts an origin in this program to one that is unique in the character. The main graph's origins are spread out,

@@ -1,22 +1,21 @@
 // The fade that hides the replacement of one graph by another.
 #pragma once
 
+#include "posecast/graph/inertia/coasting.h"
 #include "posecast/graph/runtime/node.h"
 
 namespace posecast::graph {
 
-// Fades from the frozen last pose of a graph that game code has replaced, to the live graph that runs instead. Each
-// slot has a dissolve, and so has the main graph. The fade's progress is a DissolveClock in the character's state.
+// Fades from the frozen last pose of a graph that has been replaced, to the live graph that runs instead. Each slot has
+// a dissolve, and so has the main graph. The fade's progress is a DissolveClock in the character's state.
 class Dissolve {
  public:
   constexpr explicit Dissolve(Field<DissolveClock> clock) : clock_(clock) {}
 
-  // Freezes the recipe in `workspace.recipe`, and returns the clock for a fade from that pose over `duration` seconds.
-  // If there is no room for another frozen pose, returns a zero clock, which means no fade.
-  static DissolveClock From(Workspace& workspace, double coverage, double duration) {
-    const std::optional<uint16_t> id = workspace.frozen.Add(workspace.recipe, coverage);
-    return id ? DissolveClock{0, static_cast<float>(duration), *id} : DissolveClock{};
-  }
+  // Freezes the pose of `source`, and returns the clock for a fade from that pose over `duration` seconds. If there is
+  // no room for another frozen pose, returns a zero clock, which means no fade.
+  static DissolveClock From(const Context& context, const Branch& branch, const CoastingSource& source, double duration,
+                            DissolveClock::Kind kind);
 
   // Replaces the fade that is in progress with `clock`. A zero clock cancels the fade.
   void Set(Context& context, const DissolveClock& clock) const { context[clock_] = clock; }
@@ -28,7 +27,7 @@ class Dissolve {
 
   // Returns the branch that the live graph runs in, whose weight grows as the fade goes on.
   Branch LiveBranch(const Context& context, const Branch& branch) const {
-    return context[clock_].frozen == 0 ? branch : branch.Weighted(Progress(context[clock_]), true);
+    return context[clock_].frozen == 0 ? branch : branch.Weighted(LogicShare(context[clock_]), true);
   }
 
   // Advances the fade, and calls `advance` with the live graph's branch. Returns the live graph's result, blended with
@@ -41,11 +40,7 @@ class Dissolve {
       if (clock.seconds >= clock.duration - kTimeTolerance) clock = {};
     }
     if (clock.frozen == 0) return advance(branch);
-
-    context.workspace().arcs.may_flip = true;
-    const double share = Progress(clock);
-    const UpdateResult live = advance(branch.Weighted(share, true));
-    return {live.motion * share, live.coverage * share + context.workspace().frozen.Keep(clock.frozen) * (1 - share)};
+    return WithFrozen(context, branch, advance(branch.Weighted(LogicShare(clock), true)));
   }
 
   // Writes the mix of the frozen pose and the one that `write_live` writes, and returns its coverage.
@@ -53,15 +48,22 @@ class Dissolve {
   double WriteRecipe(const Context& context, RecipeWriter recipe, WriteLive write_live) const {
     const DissolveClock& clock = context[clock_];
     if (clock.frozen == 0) return write_live();
-    const double under = context.workspace().frozen.WriteRecipe(clock.frozen, recipe.operations());
+    const double under = WriteFrozen(context.workspace().frozen, clock.frozen, clock.seconds, recipe);
     if (clock.seconds == 0) return under;
-    return recipe.FadeIn(under, write_live(), Progress(clock), context.workspace().arcs,
+    return recipe.FadeIn(under, write_live(), PoseShare(clock), context.workspace().arcs,
                          {clock.frozen, MixSite::kDissolve});
   }
 
  private:
-  // Returns the live graph's weight, from 0 to 1.
-  static double Progress(const DissolveClock& clock) { return clock.seconds / clock.duration; }
+  // Returns the live graph's weight in the pose, from 0 to 1.
+  static double PoseShare(const DissolveClock& clock);
+  // Returns the live graph's weight in root motion and events. The fade of a reload is only for the eye, so there the
+  // live graph has all of it.
+  static double LogicShare(const DissolveClock& clock) {
+    return clock.kind == DissolveClock::Kind::kReload ? 1 : PoseShare(clock);
+  }
+  // Blends the live graph's result with the frozen pose's.
+  UpdateResult WithFrozen(const Context& context, const Branch& branch, const UpdateResult& live) const;
 
   Field<DissolveClock> clock_;
 };

@@ -10,6 +10,9 @@ namespace posecast::graph {
 // An easing curve. The enumerators line up with kEaseKeywords, and with Ease in graph.proto.
 enum class Ease : uint8_t { kLinear, kIn, kOut, kInOut, kInCubic, kOutCubic, kInOutCubic };
 
+// The curve of an inertial fade. It is flat at both ends, so that the fade adds no velocity of its own there.
+inline constexpr Ease kInertialEase = Ease::kInOut;
+
 // The names of the curves in expressions.
 inline constexpr std::array<std::string_view, 7> kEaseKeywords = {"linear",   "in",        "out",         "in_out",
                                                                   "in_cubic", "out_cubic", "in_out_cubic"};

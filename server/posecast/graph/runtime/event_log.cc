@@ -19,7 +19,7 @@ double WeightOf(const EventType& type, const Branch& branch) {
 
 void EventLog::Begin(const Program& main) {
   SetMainProgram(main);
-  overflowed_ = false;
+  overflowed_ = has_edges_ = false;
   now_ = 0;
   samples_.clear();
   curves_.clear();
@@ -52,6 +52,7 @@ bool EventLog::Deliver(EventKey key, const EventType& type, EventPhase phase, do
     ReportOverflow();
     return false;
   }
+  has_edges_ |= phase != EventPhase::kPoint;
   if (is_in_next_loop_) next_loop_.push_back({key, delivered_.size()});
   delivered_.push_back(
       {&type, SlotOf(key), phase, static_cast<float>(weight), static_cast<float>(InTick(Bounded(fraction, 0, 1)))});

@@ -85,6 +85,7 @@ class EventLog {
   void Begin(const Program& main);
   // Call this when the main graph is replaced during the tick. Every open window must first be ended or orphaned.
   void SetMainProgram(const Program& main);
+  const Program& main_program() const { return *main_; }
   // Delivers an end for every open window.
   void EndAllWindows();
   // Detaches the open windows from their nodes for a reload, which makes them *orphans*. An orphan stays open if the
@@ -178,6 +179,8 @@ class EventLog {
   // Returns the windows that are open. ID windows are included by the same rule of delivery as the others.
   std::span<const OpenWindow> open_windows() const { return open_; }
   std::span<const DeliveredEvent> delivered() const { return delivered_; }
+  // Returns whether a window has begun or ended on this tick.
+  bool has_edges() const { return has_edges_; }
 
  private:
   // Most samples are never delivered, so there is room for many more of them than of delivered events.
@@ -236,6 +239,7 @@ class EventLog {
   bool keeps_samples_ = false;  // Whether any expression could query the samples.
   bool keeps_feet_ = false;
   bool overflowed_ = false;
+  bool has_edges_ = false;
   bool is_in_next_loop_ = false;
   bool has_retracted_ =
       false;  // Whether some events in `delivered_` have been taken back, by setting their type to null.

@@ -28,19 +28,12 @@ std::optional<uint16_t> FrozenPoses::Add(std::span<const Operation> recipe, doub
   return id;
 }
 
-double FrozenPoses::WriteRecipe(uint16_t id, std::vector<Operation>& recipe) const {
+FrozenPoses::View FrozenPoses::Find(uint16_t id) const {
   POSECAST_ASSERT(Has(id));
   auto first = operations_.begin();
   auto pose = poses_.begin();
   for (; pose->id != id; ++pose) first += pose->operations;
-  recipe.insert(recipe.end(), first, first + pose->operations);
-  return pose->coverage;
-}
-
-double FrozenPoses::Keep(uint16_t id) {
-  POSECAST_ASSERT(Has(id));
-  kept_.push_back(id);
-  return std::ranges::find(poses_, id, &Pose::id)->coverage;
+  return {{first, pose->operations}, pose->coverage};
 }
 
 void FrozenPoses::RemoveUnused() {

@@ -14,7 +14,8 @@ namespace posecast::graph {
 // Holds one character's frozen poses during its tick. It belongs to a Workspace, and so to one thread.
 //
 // A state has only one set of fields. So when a state is re-entered while it is still fading out, the pose that was
-// fading is kept here as a recipe. The last pose of a graph that is replaced with a fade is kept here too.
+// fading is kept here as a recipe. The last pose of a graph that is replaced with a fade is kept here too, and so is
+// that of a state that an inertial fade has stopped.
 class FrozenPoses {
  public:
   // One frozen pose, as the state block holds it.
@@ -22,6 +23,12 @@ class FrozenPoses {
     uint16_t id;
     uint16_t operations;  // The number of operations in its recipe.
     float coverage;
+  };
+
+  // One frozen pose's recipe and coverage. It is valid until a pose is added or removed.
+  struct View {
+    std::span<const Operation> operations;
+    double coverage;
   };
 
   // Replaces the contents by the poses from a character's state. All count as unused until Keep is called.
@@ -38,11 +45,13 @@ class FrozenPoses {
 
   // Freezes a recipe. Returns the pose's id, which is never 0, or nothing if there is no room for it.
   std::optional<uint16_t> Add(std::span<const Operation> recipe, double coverage);
-  // Appends the operations of the pose `id` to `recipe`, and returns the pose's coverage.
-  double WriteRecipe(uint16_t id, std::vector<Operation>& recipe) const;
+  // Returns the pose `id`, which must exist.
+  View Find(uint16_t id) const;
 
-  // Marks the pose `id` as still in use, so that RemoveUnused keeps it. Returns the pose's coverage.
-  double Keep(uint16_t id);
+  // Marks the pose `id` as still in use, so that RemoveUnused keeps it.
+  void Keep(uint16_t id) { kept_.push_back(id); }
+  // Undoes Add or Keep.
+  void Release(uint16_t id) { std::erase(kept_, id); }
   // Removes the poses that have been neither added nor kept since Load.
   void RemoveUnused();
   // Returns whether any pose refers to a clip or mask in `library`.

@@ -70,11 +70,16 @@ struct TailSizes {
 
 // The progress of a fade from a frozen pose. See dissolve.h.
 struct DissolveClock {
+  enum class Kind : uint16_t { kCross, kInertial, kReload };
+
   double seconds;   // The time since the fade began.
   float duration;   // The fade's length, in seconds.
-  uint32_t frozen;  // The frozen pose's id, or 0 if there is no fade.
+  uint16_t frozen;  // The frozen pose's id, or 0 if there is no fade.
+  Kind kind;
 
-  bool IsValid() const { return frozen == 0 || (duration > 0 && Within(0, duration)(seconds)); }
+  bool IsValid() const {
+    return frozen == 0 || (kind <= Kind::kReload && duration > 0 && Within(0, duration)(seconds));
+  }
 };
 
 // The table of one program's fields. Nodes add their fields while the program is compiled, and it is immutable

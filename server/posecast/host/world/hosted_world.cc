@@ -36,7 +36,8 @@ absl::StatusOr<std::shared_ptr<HostedWorld>> HostedWorld::FromCheckpoint(const s
 void HostedWorld::Start() {
   POSECAST_ASSERT(!is_borrowed());
   if (!is_stepped()) ReloadAssets();
-  if (!context_->log_folder.empty()) persistence_.WhenCanCheckpoint([this] { recording_.Start(context_->log_folder); });
+  if (!context_->log_folder.empty())
+    persistence_.WhenCanCheckpoint([this] { recording_.Start(context_->log_folder, {context_->logs_queries}); });
   UpdateStatus();
   const Clock::time_point first_due = scheduler_.Start();
   if (is_stepped() && world_.is_mid_tick()) held_tick_.Hold();

@@ -18,6 +18,7 @@
 #include "posecast/host/world/world_persistence.h"
 #include "posecast/host/world/world_stats.h"
 #include "posecast/host/world/world_thread.h"
+#include "posecast/wire/shot.h"
 #include "posecast/world/world.h"
 
 namespace posecast {
@@ -78,6 +79,9 @@ class HostedWorld {
     POSECAST_ASSERT(thread_.is_current());
     return clients_;
   }
+  // The function that answers ControlReplay, which is empty unless the world is a replay.
+  const ReplayHandler& replay_handler() const { return replay_handler_; }
+  void set_replay_handler(ReplayHandler handler) { replay_handler_ = std::move(handler); }
   // Returns the status with the lists of recent ticks and of subscribers.
   WorldStatus DetailedStatus() const;
 
@@ -142,6 +146,7 @@ class HostedWorld {
   TickScheduler scheduler_{name_, world_.tick_rate(), is_stepped()};
   HeldTick held_tick_{name_};
   WorldStats stats_{{name_, world_.tick_rate(), is_stepped()}, context_->metrics};
+  ReplayHandler replay_handler_;
   bool has_unpublished_tick_ = false;  // True from EndTick() until the next Commit().
   // Hands frames to the network, which takes too long for the world's thread. Each world has its own, so that a world
   // with many subscribers holds up no other. It is started for the first subscriber.

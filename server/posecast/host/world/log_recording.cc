@@ -6,10 +6,10 @@
 
 namespace posecast {
 
-void LogRecording::Start(const std::filesystem::path& folder) {
+void LogRecording::Start(const std::filesystem::path& folder, const LogOptions& options) {
   absl::Status status = absl::AlreadyExistsError("");
   for (int number = 1; absl::IsAlreadyExists(status); ++number)
-    status = world_.Record(folder / fmt::format("{}.{}.log", world_name_, number));
+    status = world_.Record(folder / fmt::format("{}.{}.log", world_name_, number), options);
   has_reported_failure_ = !status.ok();
   if (!status.ok()) spdlog::error("world {} is not recorded: {}", world_name_, std::string(status.message()));
 }

@@ -8,6 +8,7 @@
 namespace posecast {
 
 class World;
+struct LogOptions;
 
 // Starts a world's recording, and tells the operator if the recording fails. The world runs on in that case. Only the
 // world's thread may use this class.
@@ -16,7 +17,7 @@ class LogRecording {
   LogRecording(std::string world_name, World& world) : world_name_(std::move(world_name)), world_(world) {}
 
   // Records to NAME.N.log in `folder`, where N is the first number from 1 that no file has yet.
-  void Start(const std::filesystem::path& folder);
+  void Start(const std::filesystem::path& folder, const LogOptions& options);
   // Logs an error, once, if the recording has failed. Call this after each tick.
   void ReportFailure();
 

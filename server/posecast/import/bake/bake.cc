@@ -12,7 +12,7 @@
 #include "posecast/import/bake/bake_morphs.h"
 #include "posecast/import/bake/heading.h"
 #include "posecast/import/model/pose_error.h"
-#include "posecast/rig/portable_math.h"
+#include "posecast/pose/portable_math.h"
 #include "posecast/rig/references.h"
 
 namespace posecast {

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "posecast/base/assert.h"
-#include "posecast/rig/portable_math.h"
+#include "posecast/pose/portable_math.h"
 
 namespace posecast {
 namespace {

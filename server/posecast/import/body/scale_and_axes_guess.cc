@@ -7,7 +7,7 @@
 
 #include "posecast/import/body/posture.h"
 #include "posecast/import/model/pose_error.h"
-#include "posecast/rig/portable_math.h"
+#include "posecast/pose/portable_math.h"
 
 namespace posecast {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "posecast/base/assert.h"
 #include "posecast/pose/clip.h"
-#include "posecast/rig/portable_math.h"
+#include "posecast/pose/portable_math.h"
 
 namespace posecast {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "posecast/import/retarget/limb_ik.h"
 #include "posecast/import/retarget/smoothing.h"
-#include "posecast/rig/portable_math.h"
+#include "posecast/pose/portable_math.h"
 
 namespace posecast {
 namespace {

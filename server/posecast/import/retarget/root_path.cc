@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "posecast/import/retarget/smoothing.h"
-#include "posecast/rig/portable_math.h"
+#include "posecast/pose/portable_math.h"
 
 namespace posecast {
 

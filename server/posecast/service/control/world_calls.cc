@@ -153,6 +153,14 @@ absl::Status Answer(HostedWorld& hosted, const v1::SetObstaclesRequest& request,
                                      std::vector(request.remove().begin(), request.remove().end()));
 }
 
+absl::Status Answer(HostedWorld& hosted, const v1::ControlReplayRequest& request, v1::ControlReplayResponse& response) {
+  if (!hosted.replay_handler())
+    return absl::FailedPreconditionError("this world is not a replay; serve a log with 'posecast replay --serve'");
+  POSECAST_ASSIGN(const ReplayState state, hosted.replay_handler()(wire::Read(request.control())));
+  wire::Write(state, *response.mutable_state());
+  return absl::OkStatus();
+}
+
 absl::Status Answer(HostedWorld& hosted, const v1::SaveSnapshotRequest& request, v1::SaveSnapshotResponse& response) {
   POSECAST_ASSIGN(*response.mutable_snapshot(), hosted.world().SaveSnapshot(request.character()));
   return absl::OkStatus();

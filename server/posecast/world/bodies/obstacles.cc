@@ -65,6 +65,7 @@ absl::Status Obstacles::Change(std::span<const Obstacle> set, std::span<const st
     obstacles_[name] = obstacle;
     if (physics_ != nullptr) physics_->SetObstacle(*obstacle);
   }
+  ++version_;
   log_.Add([&](v1::LogEntry& entry) {
     wire::WriteAll(set, *entry.mutable_obstacles()->mutable_set());
     entry.mutable_obstacles()->mutable_remove()->Add(remove.begin(), remove.end());
@@ -73,6 +74,8 @@ absl::Status Obstacles::Change(std::span<const Obstacle> set, std::span<const st
 }
 
 void Obstacles::Restore(const ObstacleMap& saved) {
+  if (saved == obstacles_) return;
+  ++version_;
   if (physics_ != nullptr) {
     for (const auto& [name, obstacle] : obstacles_) {
       if (!saved.contains(name)) physics_->RemoveObstacle(name);

@@ -1,4 +1,4 @@
-// The named obstacles and the ground that a world's ragdolls collide with.
+// The named obstacles and the ground that a world's ragdolls collide with. Obstacles can also block hits.
 #pragma once
 
 #include <map>
@@ -33,6 +33,8 @@ class Obstacles {
   Obstacles(std::optional<double> ground, Physics* physics, WorldLog& log);
 
   const ObstacleMap& all() const { return obstacles_; }
+  // Returns a number that rises with each change.
+  uint64_t version() const { return version_; }
 
   // Implements World::SetObstacles.
   absl::Status Change(std::span<const Obstacle> set, std::span<const std::string> remove);
@@ -43,6 +45,7 @@ class Obstacles {
   Physics* physics_;
   WorldLog& log_;
   ObstacleMap obstacles_;
+  uint64_t version_ = 0;
 };
 
 }  // namespace posecast::world_internal

@@ -8,6 +8,7 @@
 #include "posecast/graph/arcs/angles.h"
 #include "posecast/rig/references.h"
 #include "posecast/world/bodies/derived_placements.h"
+#include "posecast/world/bodies/getting_up.h"
 #include "posecast/world/bodies/single_pose.h"
 #include "posecast/world/characters/character_table.h"
 #include "posecast/world/history/history.h"
@@ -110,17 +111,52 @@ void Ragdolls::Start(size_t index, const StartRagdoll& start) {
                                 .scale = now.scale,
                                 .physics_rig = character.instance.program().rig};
     character.follow = nullptr;
+    character.instance.set_posture({.is_limp = true});
   }
-  if (character.ragdoll) character.ragdoll->moves_character = start.moves_character;
+  if (character.ragdoll) {
+    character.ragdoll->moves_character = start.moves_character;
+    character.ragdoll->collides = start.collides;
+  }
+  physics_->SetCollides(id, start.collides);
   physics_->Push(id, start.impulse, start.point);
 }
 
-void Ragdolls::Stop(size_t index, double fade_seconds) {
+void Ragdolls::Stop(size_t index, const StopRagdoll& stop) {
   std::optional<Ragdoll>& ragdoll = characters_[index].ragdoll;
   if (!ragdoll || !ragdoll->is_limp()) return;
   RemoveFromPhysics(index);
   // A fade of exactly 0 would mean that the character is still limp.
-  ragdoll->fade_seconds = std::max(fade_seconds, kTimeTolerance);
+  ragdoll->fade_seconds = std::max(stop.duration, kTimeTolerance);
+  ragdoll->aligns = stop.align;
+}
+
+void Ragdolls::Align(size_t index, Ragdoll& ragdoll, DerivedPlacements& placements) {
+  const LiveCharacter& character = characters_[index];
+  const Rig& rig = character.rig();
+  const PlacedPose lying = CopyPose(ComputeSinglePose(rig.skeleton(), {ragdoll.pose}), ragdoll.placement);
+  std::vector<Operation> operations;
+  character.instance.WriteRecipe(operations, ThreadWorkspace());
+  const PlacedPose rising =
+      CopyPose(ComputeSinglePose(rig.skeleton(), {operations, character.instance.libraries()}), {});
+  // The placement and the pose change by opposite amounts. That counts as a teleport, so that nobody interpolates them.
+  placements.Move(index, {.placement = AlignWithRagdoll(rig, lying, rising.pose), .teleport = true});
+  ragdoll.pose = RecipeForPose(rig.skeleton(), RagdollPoseAt(character.instance.placement(), rig, lying, rising.pose));
+}
+
+std::vector<CharacterId> Ragdolls::ListFaceUp() const {
+  std::vector<CharacterId> face_up;
+  for (const CharacterId id : characters_.needs_extra_work()) {
+    const LiveCharacter& character = characters_.WithId(id);
+    if (character.is_limp() && character.instance.posture().is_face_up) face_up.push_back(id);
+  }
+  return face_up;
+}
+
+void Ragdolls::SetFaceUp(std::span<const CharacterId> face_up) {
+  for (const CharacterId id : characters_.needs_extra_work()) {
+    LiveCharacter& character = characters_.WithId(id);
+    if (character.is_limp()) character.instance.set_posture({true, std::ranges::binary_search(face_up, id)});
+  }
 }
 
 void Ragdolls::Discard(size_t index) {
@@ -132,6 +168,8 @@ void Ragdolls::RemoveFromPhysics(size_t index) {
   if (!characters_[index].ragdoll) return;
   POSECAST_ASSERT(has_physics());
   physics_->Remove(characters_.id_at(index));
+  graph::Instance& instance = characters_[index].instance;
+  instance.set_posture({.is_face_up = instance.posture().is_face_up});
 }
 
 void Ragdolls::RestartRestored(size_t index) {
@@ -145,6 +183,8 @@ void Ragdolls::RestartRestored(size_t index) {
   character.ragdoll->scale = now.scale;
   character.ragdoll->physics_rig = character.instance.program().rig;
   physics_->Add(characters_.id_at(index), character.rig(), now, now, clock_.tick_seconds());
+  physics_->SetCollides(characters_.id_at(index), character.ragdoll->collides);
+  character.instance.set_posture({true, character.instance.posture().is_face_up});
 }
 
 void Ragdolls::Move(DerivedPlacements& placements) {
@@ -168,6 +208,7 @@ void Ragdolls::Move(DerivedPlacements& placements) {
     if (!character.ragdoll) continue;
     Ragdoll& ragdoll = *character.ragdoll;
     if (!ragdoll.is_limp()) {
+      if (std::exchange(ragdoll.aligns, false)) Align(index, ragdoll, placements);
       ragdoll.weight -= 1 / (clock_.tick_rate() * ragdoll.fade_seconds);
       if (ragdoll.weight <= kTimeTolerance) character.ragdoll.reset();
       character.TrackRagdollArcs(clock_.tick_seconds());
@@ -178,7 +219,9 @@ void Ragdolls::Move(DerivedPlacements& placements) {
     const bool slept_all_tick = std::exchange(ragdoll.is_asleep, physics_->IsAsleep(id)) && ragdoll.is_asleep;
     if (slept_all_tick && ragdoll.placement == character.instance.placement()) continue;
     ragdoll.placement = character.instance.placement();
-    ragdoll.pose = RecipeForPose(character.rig().skeleton(), physics_->Pose(id, ragdoll.placement));
+    const PlacedPose lying{ragdoll.placement, physics_->Pose(id, ragdoll.placement)};
+    ragdoll.pose = RecipeForPose(character.rig().skeleton(), lying.pose);
+    character.instance.set_posture({true, LiesFaceUp(character.rig(), lying)});
   }
 }
 

@@ -2,10 +2,16 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
+#include <vector>
 
 #include "posecast/wire/command.h"
 #include "posecast/world/physics.h"
 #include "posecast/world/threads.h"
+
+namespace posecast {
+struct Ragdoll;
+}
 
 namespace posecast::world_internal {
 
@@ -41,7 +47,7 @@ class Ragdolls {
   // character's current pose and velocity.
   void Start(size_t index, const StartRagdoll& start);
   // Starts the fade from the ragdoll back into the animation, if the character is limp.
-  void Stop(size_t index, double fade_seconds);
+  void Stop(size_t index, const StopRagdoll& stop);
   // Removes the character's ragdoll, if it has one, without a fade.
   void Discard(size_t index);
   // Takes the character's ragdoll, if any, out of the physics. Call it before the character is removed or overwritten.
@@ -51,8 +57,15 @@ class Ragdolls {
 
   // Runs the physics for one tick, and updates each ragdoll's pose and placement, or its fade.
   void Move(DerivedPlacements& placements);
+  // Returns the limp characters that lie face up, sorted. A log keeps these, since graphs can read them.
+  std::vector<CharacterId> ListFaceUp() const;
+  // Makes exactly the limp characters in `face_up`, which is sorted, count as lying face up.
+  void SetFaceUp(std::span<const CharacterId> face_up);
 
  private:
+  // Moves a character whose ragdoll has just stopped, so that its animated pose lies where the ragdoll does.
+  void Align(size_t index, Ragdoll& ragdoll, DerivedPlacements& placements);
+
   Physics* physics_;
   const Threads& threads_;
   const WorldClock& clock_;

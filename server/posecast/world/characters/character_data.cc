@@ -38,6 +38,8 @@ uint64_t CharacterData::Hash(graph::HashScheme scheme) const {
     digest.AddText(name).AddText(window).AddText(from_socket).AddText(to_socket).Add(radius).Add(prop).Add(lag_seconds);
     digest.AddBytes(std::as_bytes(std::span(filter.ignore))).Add(filter.groups);
     for (const std::string& group : filter.hitbox_groups) digest.AddText(group);
+    if (filter.blocked_by_obstacles) digest.Add(true);
+    for (const std::string& skipped : filter.skip_windows) digest.AddText(skipped);
     digest.AddBytes(std::as_bytes(std::span(weapon.struck)));
   }
   return digest.value();

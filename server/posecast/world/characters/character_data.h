@@ -39,6 +39,8 @@ struct Ragdoll {
   double weight = 1;            // The ragdoll's blend weight in the character's pose. It falls to 0 during the fade.
   double fade_seconds = 0;      // The length of the fade, or 0 while the character is limp.
   bool moves_character = true;  // Whether the character's position follows the root body.
+  bool collides = false;        // Whether it collides with the other ragdolls that have this set.
+  bool aligns = false;          // Set during the tick on which a StopRagdoll has asked to align the character.
   // The character's placement and count of teleports, and whether the physics slept, when `pose` was last updated.
   Placement placement;
   uint64_t teleports = 0;

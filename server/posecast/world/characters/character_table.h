@@ -38,6 +38,7 @@ struct LiveCharacter : CharacterData {
   graph::ResolvedCommands graph_commands;  // The waiting commands that the character's graph will apply.
   std::vector<Command> world_commands;     // The waiting commands that WorldCommands will apply.
   bool is_leaving = false;                 // Whether it has been despawned, and waits for the next tick to remove it.
+  bool is_restored = false;                // Whether it has been restored by itself since its last tick.
   uint64_t revision = 0;                   // The table's revision when CharacterTable::MarkChanged was last called.
   Motion motion;                           // The root motion of the last tick.
   // Its machines' states at the last report, which the next report compares with to find changes.

@@ -155,7 +155,7 @@ struct Handler<StopRagdoll> : OnNextTick {
     return absl::InvalidArgumentError("a ragdoll's blend must last from 0 to 1e6 s");
   }
 
-  static void Apply(const StopRagdoll& stop, const Recipient& to) { to.ragdolls.Stop(to.index, stop.duration); }
+  static void Apply(const StopRagdoll& stop, const Recipient& to) { to.ragdolls.Stop(to.index, stop); }
 };
 
 template <>

@@ -179,7 +179,7 @@ History::Writer::Writer(History& history, size_t chunk) : history_(history), pag
   workspace_.history_recipes.clear();
 }
 
-void History::Writer::Add(CharacterId id, const CharacterData& character) {
+Activity& History::Writer::Add(CharacterId id, const CharacterData& character) {
   POSECAST_ASSERT(added_ < page_.roots.size());
   // This page was last touched a whole history ago, so what is written next is not in cache.
   PrefetchLines<1>(page_.roots.data(), (added_ + 4) * sizeof(RootSample));
@@ -191,21 +191,26 @@ void History::Writer::Add(CharacterId id, const CharacterData& character) {
   root.rotation = character.instance.placement().rotation;
   root.teleports = character.shown_teleports();
   root.operations_end = static_cast<uint32_t>(workspace_.history_recipes.size());
-  if (added_ >= still_matching_.size() || !StillDescribes(still_matching_[added_], id, character))
-    AddIdentity(id, character);
+  const bool matches = added_ < still_matching_.size() && StillDescribes(still_matching_[added_], id, character);
+  Activity& activity = matches ? *still_matching_[added_].activity : AddIdentity(id, character);
   ++added_;
+  return activity;
 }
 
-void History::Writer::AddIdentity(CharacterId id, const CharacterData& character) {
+Activity& History::Writer::AddIdentity(CharacterId id, const CharacterData& character) {
   if (new_identities_ == nullptr) {
     new_identities_ = std::make_shared<Identities>();
     new_identities_->reserve(page_.roots.size());
     new_identities_->assign(still_matching_.data(), still_matching_.data() + added_);
     still_matching_ = {};
   }
-  new_identities_->push_back({id, character.traits.game_id, &character.rig(),
-                              history_.InternLibraries(character.instance), character.follow, character.traits.groups,
-                              static_cast<float>(character.instance.scale())});
+  const Tick& last = history_[history_.open_ > history_.oldest_ ? history_.open_ - 1 : history_.open_];
+  const std::optional<size_t> earlier = history_.open_ > history_.oldest_ ? last.FindIndex(id) : std::nullopt;
+  new_identities_->push_back(
+      {id, character.traits.game_id, &character.rig(), history_.InternLibraries(character.instance), character.follow,
+       earlier ? last.identity(*earlier).activity : std::make_shared<Activity>(character.instance, history_.open_),
+       character.traits.groups, static_cast<float>(character.instance.scale())});
+  return *new_identities_->back().activity;
 }
 
 History::Writer::~Writer() {

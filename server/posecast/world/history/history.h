@@ -126,12 +126,13 @@ class History {
     Writer& operator=(const Writer&) = delete;
     ~Writer();
 
-    // Writes the next character. Call it for each character of the chunk, in order.
-    void Add(CharacterId id, const CharacterData& character);
+    // Writes the next character. Call it for each character of the chunk, in order. Returns the character's
+    // activity, which is up to date only if the character is new to the history.
+    Activity& Add(CharacterId id, const CharacterData& character);
 
    private:
     // Appends the character's identity to a new list, because the previous tick's list cannot be shared.
-    void AddIdentity(CharacterId id, const CharacterData& character);
+    Activity& AddIdentity(CharacterId id, const CharacterData& character);
 
     History& history_;
     Page& page_;

@@ -6,6 +6,7 @@
 
 #include "posecast/rig/rig.h"
 #include "posecast/wire/command.h"
+#include "posecast/world/history/activity.h"
 #include "posecast/world/hits/pose_bounds.h"
 
 namespace posecast::world_internal {
@@ -17,6 +18,7 @@ struct Identity {
   const Rig* rig;
   std::span<const Library* const> libraries;  // The libraries of clips that its recipes name.
   std::shared_ptr<const Follow> follow;       // Null unless it follows another character.
+  std::shared_ptr<Activity> activity;         // Its windows and states over time, which all its identities share.
   uint32_t groups;                            // The bits that hit filters test.
   float scale;                                // The character's size, which its recipes already include.
 };

@@ -32,6 +32,15 @@ void HistoryRecorder::RecordRestored(uint64_t tick, bool is_rollback) {
   threads_(ChunksFor(characters_.appeared_count()), [this](size_t chunk) { WriteChunk(chunk); });
   CloseTick();
   if (!is_rollback) history_.ForgetAllButNewest();
+  for (size_t index = 0; index < newest_->size(); ++index) {
+    Activity& activity = *newest_->identity(index).activity;
+    const graph::Instance& instance = characters_[index].instance;
+    tick == history_.oldest() ? activity.Restart(instance, tick) : activity.ReturnTo(tick);
+    // The save may have been made just after one character was restored, which its activity does not show yet.
+    if (tick > last_character_restore_) continue;
+    activity.UpdateWindows(instance, tick, {});
+    activity.UpdateStates(instance, tick);
+  }
 }
 
 void HistoryRecorder::WriteChunk(size_t chunk) {

@@ -27,6 +27,11 @@ class HistoryRecorder {
   bool is_current() const { return is_current_; }
   // Makes is_current() false. Call it when a character has changed, or is about to.
   void MarkOutdated() { is_current_ = false; }
+  // Does the same for a character that is about to be restored by itself.
+  void NoteCharacterRestore() {
+    MarkOutdated();
+    last_character_restore_ = history_.newest();
+  }
 
   // Opens a tick for the characters that have appeared. Each of their chunks must then be written.
   void OpenTick(uint64_t tick);
@@ -51,7 +56,8 @@ class HistoryRecorder {
   History history_;
   const History::Tick* newest_ = &history_[0];
   bool is_current_ = true;
-  std::vector<size_t> stale_chunks_;  // Sorted, and without repeats.
+  uint64_t last_character_restore_ = 0;  // The last tick after which a character was restored by itself.
+  std::vector<size_t> stale_chunks_;     // Sorted, and without repeats.
 };
 
 }  // namespace posecast::world_internal

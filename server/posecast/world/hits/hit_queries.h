@@ -13,34 +13,45 @@ namespace posecast::world_internal {
 
 class CharacterTable;
 class History;
+class ObstacleIndex;
+class ShotList;
 class WorldAssets;
+class WorldLog;
 
 // Validates hit queries, and answers them by rewinding the history (see RewindView). It runs on the world's thread.
 class HitQueries {
  public:
-  HitQueries(const WorldOptions& options, const WorldAssets& assets, const CharacterTable& characters,
-             const History& history)
-      : options_(options), assets_(assets), characters_(characters), history_(history) {}
+  struct Dependencies {
+    const WorldOptions& options;
+    const WorldAssets& assets;
+    const CharacterTable& characters;
+    const History& history;
+    const ObstacleIndex& obstacles;
+    ShotList& shots;
+    WorldLog& log;
+  };
 
-  // These implement World's functions of the same names.
-  absl::StatusOr<std::vector<Hit>> FindHits(const HitQuery& query) const {
-    return FindHits(query, [](size_t /*hits*/) { return true; });
-  }
+  // A search calls this before it tests each character, with the number of hits so far. If it returns false, the search
+  // ends and its results are incomplete.
+  using ShouldContinue = absl::FunctionRef<bool(size_t hits)>;
+  static bool NeverStop(size_t /*hits*/) { return true; }
+
+  explicit HitQueries(const Dependencies& uses) : uses_(uses) {}
+
+  // These implement World's functions of the same names. FindHits also fills in `explanation`, unless that is null.
+  absl::StatusOr<std::vector<Hit>> FindHits(const HitQuery& query, ShouldContinue should_continue = NeverStop,
+                                            HitExplanation* explanation = nullptr) const;
   absl::StatusOr<Location> Locate(const LocateQuery& query) const;
 
-  // Like FindHits above, but calls `should_continue` before it tests each character, with the number of hits so far. If
-  // `should_continue` returns false, the search ends and the hits are incomplete.
-  absl::StatusOr<std::vector<Hit>> FindHits(const HitQuery& query,
-                                            absl::FunctionRef<bool(size_t hits)> should_continue) const;
+  // Adds a query from a log to the list of shots, with the hits that it had then.
+  void ListLogged(const HitQuery& query, std::vector<Hit> hits) const;
+  ShotList& shots() const { return uses_.shots; }
 
-  // Returns NOT_FOUND if the filter names a hitbox group that no rig has.
+  // Returns NOT_FOUND if the filter names a hitbox group that no rig has, or a window that no graph has.
   absl::Status CheckFilter(const HitFilter& filter) const;
 
  private:
-  const WorldOptions& options_;
-  const WorldAssets& assets_;
-  const CharacterTable& characters_;
-  const History& history_;
+  const Dependencies uses_;
 };
 
 }  // namespace posecast::world_internal

@@ -61,6 +61,13 @@ void BoundMix(PoseBounds& under, const PoseBounds& over, const Operation& mix) {
   Scale(under, over.growth, over.shrinkage);
 }
 
+// Widens `pose`, which bounds both inputs of a mix that extrapolates, for how far that mix goes past them.
+void BoundOvershoot(PoseBounds& pose, const Operation& mix) {
+  const double metres = std::max(mix.value - 1.0, 0.0) * std::abs((&mix)[-1].value);
+  AddTranslation(pose, Role::kTrunk, metres);
+  AddTranslation(pose, Role::kLimb, metres);
+}
+
 // Widens `under` for an additive blend, which adds `weight` times (`pose` minus `reference`) to it.
 void BoundAdd(PoseBounds& under, const PoseBounds& pose, const PoseBounds& reference, double weight) {
   AddTranslation(under, Role::kTrunk, weight * (pose.travel + reference.travel));
@@ -82,6 +89,15 @@ void BoundTranslate(PoseBounds& pose, const Operation& operation, const Rig& rig
   // A distance in model space takes a longer translation where the joints above are scaled down.
   const double distance = glm::length(given) + (replaces ? pose.FromOrigin(joint.distance) : 0);
   AddTranslation(pose, joint.role, distance * pose.shrinkage * joint.distortion + (replaces ? joint.distance : 0));
+}
+
+// Widens `pose` for a kStride or a kLockFeet. Both may lower the hips. A stride also swings them round the character's
+// origin, which can double the way to them from a parent that has travelled.
+void BoundHips(PoseBounds& pose, const Operation& operation, const Rig& rig) {
+  const Operation& drop = operation.arguments().front();
+  const HitBounds::JointBounds& hips = rig.hit_bounds.joints[drop.index];
+  const double swing = operation.kind == Operation::Kind::kStride ? 2 * pose.travel : 0;
+  AddTranslation(pose, hips.role, (std::abs(drop.value) + swing) * pose.shrinkage * hips.distortion);
 }
 
 // Widens `pose` for a kScale operation, whose argument precedes it in the recipe.
@@ -126,6 +142,7 @@ PoseBounds PoseBounds::Of(const Recipe& recipe, const Rig& rig) {
         break;
       case kMixes:
         for (int popped = -info.stack_change - 1; popped >= 0; --popped) BoundMix(top, end[popped], operation);
+        if (operation.extrapolates()) BoundOvershoot(top, operation);
         break;
       case kAdds:
         BoundAdd(top, end[0], end[1], operation.value);
@@ -135,6 +152,9 @@ PoseBounds PoseBounds::Of(const Recipe& recipe, const Rig& rig) {
         break;
       case kScales:
         BoundScale(top, operation, rig);
+        break;
+      case kMovesHips:
+        BoundHips(top, operation, rig);
         break;
       case kResizes:
         Scale(top, operation.value, operation.value > 0 ? 1 / operation.value : kUnboundedScale);

@@ -21,6 +21,13 @@ class PosedHitbox {
  public:
   // `joint` is the model-space matrix of the hitbox's joint. Beams and contacts are then in model space too.
   PosedHitbox(const Hitbox& hitbox, const glm::mat4& joint);
+  // Makes a rounded box at the origin.
+  PosedHitbox(const glm::dvec3& half_extents, double radius)
+      : centre_(0.0), axes_(1.0), half_extents_(half_extents), radius_(radius) {}
+
+  Placement placement() const { return {centre_, glm::quat_cast(axes_)}; }
+  const glm::dvec3& half_extents() const { return half_extents_; }
+  double radius() const { return radius_; }
 
   // Returns where the beam first touches the hitbox, with the distance along the beam.
   std::optional<Contact> Cast(const Beam& beam) const;

@@ -53,6 +53,11 @@ bool MayTouch(const Beam& beam, const Hitbox& hitbox, const glm::mat4& joint) {
                   std::sqrt(square) * (glm::length(hitbox.half_extents) + hitbox.radius));
 }
 
+// Returns whether the filter, which may be null, lets a hitbox of `group` be hit.
+bool AllowsGroup(const HitFilter* filter, const std::string& group) {
+  return filter == nullptr || filter->hitbox_groups.empty() || std::ranges::count(filter->hitbox_groups, group) > 0;
+}
+
 // Prefetches the history of the characters that a search will pose soon, since the history is far larger than the
 // cache. That takes two stages, because a character's entry says where its recipe is.
 class HistoryPrefetcher {
@@ -219,23 +224,33 @@ bool RewindView::Pose(CharacterId id, PosedCharacter& posed) const {
   return entry.has_value();
 }
 
-bool RewindView::PassesFilter(const HistoryEntry& entry, const HitFilter& filter) const {
-  if ((entry.identity->groups & filter.groups) == 0) return false;
-  if (entry.identity->rig->is_prop && shown_->ParentOf(entry.index)) return false;
+// A character that is ignored, or whose window is open, takes its followers with it.
+std::optional<Refusal> RewindView::RefusalOf(const HistoryEntry& entry, const HitFilter& filter) const {
+  using enum HitExplanation::Reason;
+  std::optional<Refusal> window_refusal;
   std::optional<size_t> index = entry.index;
   for (int depth = 0; index && depth <= kDeepestFollower; ++depth) {
     const Identity& link = shown_->identity(*index);
-    if (std::ranges::find(filter.ignore, link.id) != filter.ignore.end()) return false;
-    index = link.follow ? shown_->FindIndex(link.follow->parent) : std::nullopt;
+    if (std::ranges::find(filter.ignore, link.id) != filter.ignore.end()) return Refusal{kIgnored};
+    for (const std::string& window : filter.skip_windows) {
+      if (!window_refusal && link.activity->HasWindow(window, activity_tick())) window_refusal = {kWindow, window};
+    }
+    index = shown_->ParentOf(*index);
   }
-  return true;
+  if (entry.identity->rig->is_prop && shown_->ParentOf(entry.index)) return Refusal{kProp};
+  return (entry.identity->groups & filter.groups) == 0 ? Refusal{kGroups} : window_refusal;
 }
 
-void RewindView::Search(const Beam& beam, const HitFilter& filter, absl::FunctionRef<bool()> should_continue,
+std::optional<Refusal> RewindView::RefusalOf(const Hit& hit, const HitFilter& filter) const {
+  const std::optional<HistoryEntry> entry = shown_->Find(hit.character);
+  const std::optional<Refusal> refusal = entry ? RefusalOf(*entry, filter) : std::nullopt;
+  return refusal || AllowsGroup(&filter, hit.group) ? refusal : Refusal{HitExplanation::Reason::kHitboxGroup};
+}
+
+void RewindView::Search(const Beam& beam, const HitFilter* filter, absl::FunctionRef<bool()> should_continue,
                         HitboxTest test) const {
   static const PerThread<PosedCharacter> posed_scratch;
   PosedCharacter& posed = posed_scratch.Get();
-  const std::vector<std::string>& groups = filter.hitbox_groups;
   Beam wide = beam;
   // The tree has the characters where the shown tick had them. This is how far the moment is from that, as a fraction
   // of the gap between the two ticks.
@@ -251,7 +266,7 @@ void RewindView::Search(const Beam& beam, const HitFilter& filter, absl::Functio
     if (!should_continue()) return -std::numeric_limits<double>::infinity();
     prefetcher.PrefetchRecipes();
     const HistoryEntry entry = (*shown_)[item];
-    if (!PassesFilter(entry, filter)) return limit;
+    if (filter != nullptr && RefusalOf(entry, *filter)) return limit;
     const MixedPose mixed = RunRecipes(entry, 0);
     const Skeleton& skeleton = entry.identity->rig->skeleton();
     posed.rig = entry.identity->rig;
@@ -275,8 +290,7 @@ void RewindView::Search(const Beam& beam, const HitFilter& filter, absl::Functio
     }
     for (const Hitbox& hitbox : entry.identity->rig->info.hitboxes) {
       if (is_near[hitbox.joint] == 0 || !MayTouch(local, hitbox, posed.joints[hitbox.joint])) continue;
-      if (groups.empty() || std::ranges::find(groups, hitbox.group) != groups.end())
-        limit = test(entry, posed, hitbox, local);
+      if (AllowsGroup(filter, hitbox.group)) limit = test(entry, posed, hitbox, local);
     }
     return limit;
   };
@@ -292,7 +306,7 @@ void RewindView::Search(const Beam& beam, const HitFilter& filter, absl::Functio
       wide, [](uint32_t /*item*/) {}, [&](uint32_t item) { return visit(moved->fast_movers[item].index); });
 }
 
-absl::StatusOr<std::vector<Hit>> RewindView::Find(const Ray& ray, const HitFilter& filter,
+absl::StatusOr<std::vector<Hit>> RewindView::Find(const Ray& ray, const HitFilter* filter,
                                                   ShouldContinue should_continue) const {
   POSECAST_ASSIGN(const Beam whole, BeamOf(ray.origin, ray.direction, ray.length, ray.radius));
   std::vector<Hit> hits;
@@ -306,11 +320,10 @@ absl::StatusOr<std::vector<Hit>> RewindView::Find(const Ray& ray, const HitFilte
            }
            return ray.pierces || hits.empty() ? ray.length : hits.back().distance;
          });
-  std::ranges::stable_sort(hits, {}, &Hit::distance);
-  return hits;
+  return Finished(std::move(hits));
 }
 
-absl::StatusOr<std::vector<Hit>> RewindView::Find(const Overlap& overlap, const HitFilter& filter,
+absl::StatusOr<std::vector<Hit>> RewindView::Find(const Overlap& overlap, const HitFilter* filter,
                                                   ShouldContinue should_continue) const {
   const glm::dvec3 axis = overlap.end.value_or(overlap.centre) - overlap.centre;
   POSECAST_ASSIGN(const Beam whole, BeamOf(overlap.centre, glm::length(axis) > 0 ? axis : glm::dvec3(1, 0, 0),
@@ -323,6 +336,17 @@ absl::StatusOr<std::vector<Hit>> RewindView::Find(const Overlap& overlap, const 
              hits.push_back(HitOf(entry, posed, hitbox, *contact));
            return whole.length;
          });
+  return Finished(std::move(hits));
+}
+
+std::vector<Hit> RewindView::Finished(std::vector<Hit> hits) const {
+  for (Hit& hit : hits) {
+    const std::optional<size_t> index = shown_->FindIndex(hit.character);
+    if (!index) continue;
+    const Activity& activity = *shown_->identity(*index).activity;
+    hit.windows = activity.WindowsAt(activity_tick());
+    hit.states = activity.StatesAt(activity_tick());
+  }
   std::ranges::stable_sort(hits, {}, &Hit::distance);
   return hits;
 }

@@ -4,10 +4,20 @@
 #include <span>
 #include <vector>
 
+#include "posecast/wire/shot.h"
 #include "posecast/wire/tick.h"
 #include "posecast/world/history/history.h"
 
 namespace posecast::world_internal {
+
+class ObstacleIndex;
+
+// What a blade is swept through.
+struct SwingWorld {
+  const History& history;
+  const ObstacleIndex& obstacles;
+  double tick_rate;
+};
 
 // A part of the newest tick during which a weapon's window was open.
 struct Swing {
@@ -35,7 +45,11 @@ void FindSwings(CharacterId id, const CharacterData& attacker, std::span<const g
 // Sweeps the weapon's blade through `swing`, and appends a strike for each victim not yet struck in this swing. The
 // blade is sampled at positions close enough together that nobody can slip between them. Each position, and each
 // character that is tested, decrements `tests_left`. Returns false if that budget ran out.
-bool SweepBlade(const History& history, double tick_rate, const Swing& swing, Weapon& weapon, size_t& tests_left,
+bool SweepBlade(const SwingWorld& world, const Swing& swing, Weapon& weapon, size_t& tests_left,
                 std::vector<Strike>& strikes);
+
+// Returns the swing as a tool draws it, with the most telling explanation of any of its positions. `strikes` are those
+// that it made.
+Shot DescribeSwing(const SwingWorld& world, const Swing& swing, const Wield& wield, std::span<const Strike> strikes);
 
 }  // namespace posecast::world_internal

@@ -13,6 +13,7 @@
 #include "posecast/world/characters/character_table.h"
 #include "posecast/world/characters/sockets.h"
 #include "posecast/world/hits/hit_queries.h"
+#include "posecast/world/hits/shot_list.h"
 #include "posecast/world/limits.h"
 #include "posecast/world/rollback/rollback_event_filter.h"
 #include "posecast/world/tick/tick_reporter.h"
@@ -137,6 +138,7 @@ const SwingStrikes& Weapons::SweepSwings(const std::optional<SwingStrikes>& logg
   std::vector<Strike>& strikes = strikes_.strikes;
   strikes.clear();
   strikes_.swing_indices.clear();
+  const SwingWorld world{history_, obstacles_, clock_.tick_rate()};
   size_t tests_left = kMaxSweepTests;
   for (size_t i = 0; i < swings_.size(); ++i) {
     const Swing& swing = swings_[i];
@@ -145,12 +147,15 @@ const SwingStrikes& Weapons::SweepSwings(const std::optional<SwingStrikes>& logg
     if (logged) {
       for (size_t next = strikes.size(); next < logged->strikes.size() && logged->swing_indices[next] == i; ++next)
         weapon.struck.push_back(strikes.emplace_back(logged->strikes[next]).hit.character);
-    } else if (swing.is_swept && !SweepBlade(history_, clock_.tick_rate(), swing, weapon, tests_left, strikes)) {
+    } else if (swing.is_swept && !SweepBlade(world, swing, weapon, tests_left, strikes)) {
       reporter_.AddFailure(swing.attacker,
                            absl::ResourceExhaustedError(fmt::format(
                                "weapon {} was not swept to the end: a tick's weapons may make {} tests in all",
                                Quoted(weapon.wield->name), kMaxSweepTests)));
     }
+    if (swing.is_swept && hits_.shots().is_wanted())
+      hits_.shots().Add(
+          DescribeSwing(world, swing, *weapon.wield, std::span(strikes).subspan(strikes_.swing_indices.size())));
     strikes_.swing_indices.resize(strikes.size(), i);
   }
   if (tests_left == 0) reporter_.SortFailures();

@@ -27,12 +27,14 @@ absl::Status CheckWeaponValues(const Wield& wield, const WorldOptions& options);
 class Weapons {
  public:
   Weapons(const WorldOptions& options, const WorldClock& clock, const WorldAssets& assets, CharacterTable& characters,
-          const History& history, const HitQueries& hits, RollbackEventFilter& filter, TickReporter& reporter)
+          const History& history, const ObstacleIndex& obstacles, const HitQueries& hits, RollbackEventFilter& filter,
+          TickReporter& reporter)
       : options_(options),
         clock_(clock),
         assets_(assets),
         characters_(characters),
         history_(history),
+        obstacles_(obstacles),
         hits_(hits),
         filter_(filter),
         reporter_(reporter) {}
@@ -66,6 +68,7 @@ class Weapons {
   const WorldAssets& assets_;
   CharacterTable& characters_;
   const History& history_;
+  const ObstacleIndex& obstacles_;
   const HitQueries& hits_;
   RollbackEventFilter& filter_;
   TickReporter& reporter_;

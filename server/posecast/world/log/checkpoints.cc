@@ -49,9 +49,9 @@ Checkpoints::Writer Checkpoints::Take() const {
   };
 }
 
-absl::Status Checkpoints::StartLogFile(const std::filesystem::path& file) {
+absl::Status Checkpoints::StartLogFile(const std::filesystem::path& file, bool records_queries) {
   if (!CanTake()) return saver_.CheckCanSave();
-  POSECAST_TRY(log_.OpenFile(file, *assets_.catalog()));
+  POSECAST_TRY(log_.OpenFile(file, *assets_.catalog(), records_queries));
   log_.Add([&](v1::LogEntry& entry) { Take()(*entry.mutable_start()); });
   return log_.file_status();
 }

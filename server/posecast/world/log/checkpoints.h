@@ -46,7 +46,7 @@ class Checkpoints {
   // Copies the world, which is quick, and returns a function that does the slow serialization. CanTake() must be true.
   Writer Take() const;
   // Implements World::Record: opens a log file, and writes a checkpoint as its first entry.
-  absl::Status StartLogFile(const std::filesystem::path& file);
+  absl::Status StartLogFile(const std::filesystem::path& file, bool records_queries);
 
   // Records a waiting call, if Prepare() has been called. `write` is an EntryWriter that fills in its log entry.
   void AddWaitingCall(const auto& write) {

@@ -9,6 +9,7 @@
 #include "posecast/messages/converters.h"
 #include "posecast/messages/interest_messages.h"
 #include "posecast/v1/saved.pb.h"
+#include "posecast/world/hits/hit_queries.h"
 #include "posecast/world/hits/weapons.h"
 #include "posecast/world/log/checkpoints.h"
 #include "posecast/world/rollback/snapshots.h"
@@ -30,12 +31,18 @@ absl::StatusOr<std::unique_ptr<World>> LogPlayer::Begin(const v1::LogEntry::Star
   const WorldOptions options = wire::Read(start.options());
   if (auto own = catalog->archive().RecallEdition(start.edition())) catalog = std::move(own);
   POSECAST_ASSIGN(World world, World::Create(std::move(catalog), options, std::move(host)));
+  POSECAST_TRY(Rewind(start, world));
+  return std::make_unique<World>(std::move(world));
+}
+
+absl::Status LogPlayer::Rewind(const v1::LogEntry::Start& start, World& world) {
+  if (auto own = world.catalog()->archive().RecallEdition(start.edition())) POSECAST_TRY(world.Reload(std::move(own)));
   POSECAST_TRY(WorldInternals::Of(world).snapshots().LoadLoggedWorld(start.world(), /*was_rollback=*/false));
   world_internal::Checkpoints& checkpoints = WorldInternals::Of(world).checkpoints();
   if (!start.waiting().empty()) checkpoints.Prepare();
   for (const v1::LogEntry& entry : start.waiting()) POSECAST_TRY(LogPlayer().Apply(entry, world));
   if (!checkpoints.CanTake()) return absl::DataLossError("the world's waiting commands are malformed");
-  return std::make_unique<World>(std::move(world));
+  return absl::OkStatus();
 }
 
 absl::Status LogPlayer::Apply(const v1::LogEntry& entry, World& world) {
@@ -57,6 +64,7 @@ void LogPlayer::EndTick(const v1::LogEntry& entry, World& world) {
   const bool has_strikes_and_assets = scheme >= graph::HashScheme::kWithWeapons;
   // Once the world has differed from the log, its swings are not those that the logged strikes belong to.
   if (has_strikes_and_assets && !difference_) {
+    results.face_up.emplace(logged.face_up().begin(), logged.face_up().end());
     world_internal::SwingStrikes& strikes = results.strikes.emplace();
     for (const v1::LogEntry::SwingStrike& each : logged.strikes()) {
       strikes.strikes.push_back(wire::Read(each.strike()));
@@ -113,6 +121,11 @@ absl::Status LogPlayer::RepeatCall(const v1::LogEntry& entry, World& world) {
       return snapshots.LoadLoggedWorld(entry.roll_back(), /*was_rollback=*/true);
     case v1::LogEntry::kRestoreCharacter:
       return snapshots.LoadCharacter(entry.restore_character().id(), entry.restore_character());
+    case v1::LogEntry::kQuery: {
+      POSECAST_ASSIGN(const HitQuery query, wire::Read(entry.query().query()));
+      WorldInternals::Of(world).hits().ListLogged(query, wire::ReadAll(entry.query().hits()));
+      return absl::OkStatus();
+    }
     case v1::LogEntry::kConfirm:
       world.Confirm(entry.confirm());
       return absl::OkStatus();

@@ -35,6 +35,9 @@ class LogPlayer {
   static absl::StatusOr<std::unique_ptr<World>> Begin(const v1::LogEntry_Start& start,
                                                       std::shared_ptr<const graph::Catalog> catalog, WorldHost host);
 
+  // Puts a world that Begin() made from `start` back as it was then.
+  static absl::Status Rewind(const v1::LogEntry_Start& start, World& world);
+
   // Replays one entry, of any kind except `add_graph`. Once a tick has differed from the log, the world may well refuse
   // the calls that follow, so from then on its errors are ignored.
   absl::Status Apply(const v1::LogEntry& entry, World& world);

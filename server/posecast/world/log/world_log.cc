@@ -7,8 +7,10 @@
 
 namespace posecast::world_internal {
 
-absl::Status WorldLog::OpenFile(const std::filesystem::path& file, const graph::Catalog& catalog) {
+absl::Status WorldLog::OpenFile(const std::filesystem::path& file, const graph::Catalog& catalog,
+                                bool records_queries) {
   POSECAST_ASSIGN(file_, LogFile::Create(file, catalog));
+  records_queries_ = records_queries;
   return absl::OkStatus();
 }
 
@@ -20,7 +22,7 @@ void WorldLog::Write(EntryWriter write) {
     entry.set_hash_scheme(static_cast<uint32_t>(graph::kHashScheme));
   if (file_ != nullptr) file_->Add(entry);
   // A journal continues from its own checkpoint, so it does not need a log's `start` entry.
-  if (journal_ && !entry.has_start()) journal_(entry);
+  if (journal_ && !entry.has_start() && !entry.has_query()) journal_(entry);
 }
 
 }  // namespace posecast::world_internal

@@ -25,13 +25,17 @@ class WorldLog {
   void Add(const auto& write) {
     if (file_ != nullptr || journal_) Write(write);
   }
+  // Does the same for a hit query. Only a log file that records queries gets it.
+  void AddQuery(const auto& write) {
+    if (records_queries_) Write(write);
+  }
 
   // Creates a log file, which replaces any that was being written. The first entry added must be a `start` entry, which
   // holds a checkpoint.
-  absl::Status OpenFile(const std::filesystem::path& file, const graph::Catalog& catalog);
+  absl::Status OpenFile(const std::filesystem::path& file, const graph::Catalog& catalog, bool records_queries);
   // Returns the error that has stopped the log file, or OK.
   absl::Status file_status() const { return file_ != nullptr ? file_->status() : absl::OkStatus(); }
-  // Sets a callback that receives every later entry, except for a log file's `start` entry.
+  // Sets a callback that receives every later entry, except for a log file's `start` entry and its queries.
   void SetJournal(std::function<void(const v1::LogEntry&)> journal) { journal_ = std::move(journal); }
 
  private:
@@ -39,6 +43,7 @@ class WorldLog {
   void Write(EntryWriter write);
 
   std::unique_ptr<LogFile> file_;
+  bool records_queries_ = false;
   std::function<void(const v1::LogEntry&)> journal_;
 };
 

@@ -28,7 +28,7 @@ absl::Status Restorer::RestoreCharacter(CharacterId id, const CharacterData& sav
     return absl::FailedPreconditionError("this is a ragdoll, and the world was made without physics");
   uses_.commands.DropForRestore(index);
   uses_.ragdolls.RemoveFromPhysics(index);
-  uses_.recorder.MarkOutdated();
+  uses_.recorder.NoteCharacterRestore();
 
   LiveCharacter& character = uses_.characters[index];
   const bool changes_windows = !character.instance.HasSameWindows(saved.instance);
@@ -36,6 +36,7 @@ absl::Status Restorer::RestoreCharacter(CharacterId id, const CharacterData& sav
   // Clients must see one more teleport, whatever the saved count is.
   const uint32_t teleports = character.shown_teleports() + 1;
   static_cast<CharacterData&>(character) = saved;
+  character.is_restored = true;
   character.teleport_offset += teleports - character.shown_teleports();
   if (changes_windows) {
     uses_.events.CountWindowsOfRestored(index, 1);

@@ -19,7 +19,7 @@ namespace {
 
 // Deserializes a ragdoll. Fails if its pose does not fit `skeleton`, or its weight or fade is out of range.
 absl::StatusOr<Ragdoll> ReadRagdoll(const v1::SavedCharacter::Ragdoll& message, const Skeleton& skeleton) {
-  Ragdoll ragdoll{{}, message.weight(), message.fade_seconds(), message.moves_character()};
+  Ragdoll ragdoll{{}, message.weight(), message.fade_seconds(), message.moves_character(), message.collides()};
   for (const v1::SavedOperation& operation : message.pose()) ragdoll.pose.push_back(graph::Read(operation));
   if (Recipe{ragdoll.pose}.IsWellFormed(skeleton) && ragdoll.weight > 0 && ragdoll.weight <= 1 &&
       ragdoll.fade_seconds >= 0)

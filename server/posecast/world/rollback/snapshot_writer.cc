@@ -15,6 +15,7 @@ void WriteRagdoll(const Ragdoll& ragdoll, v1::SavedCharacter::Ragdoll& out) {
   out.set_weight(ragdoll.weight);
   out.set_fade_seconds(ragdoll.fade_seconds);
   out.set_moves_character(ragdoll.moves_character);
+  out.set_collides(ragdoll.collides);
 }
 
 }  // namespace

@@ -107,8 +107,19 @@ void TickRunner::AdvanceChunk(size_t chunk, size_t first_spawned) {
         character.instance.MoveBy(character.motion);
       if (!workspace.events.delivered().empty()) uses_.events.Collect(index, workspace, events);
     }
-    history.Add(characters.id_at(index), character);
+    Activity& activity = history.Add(characters.id_at(index), character);
+    if (index < first_spawned &&
+        (workspace.has_changed_states || workspace.events.has_edges() || character.is_restored))
+      NoteActivity(activity, character, workspace);
   }
+}
+
+void TickRunner::NoteActivity(Activity& activity, LiveCharacter& character, const graph::Workspace& workspace) const {
+  const uint64_t tick = uses_.clock.tick();
+  activity.ForgetBefore(static_cast<double>(uses_.recorder.history().oldest()));
+  activity.UpdateWindows(character.instance, tick, workspace.events.delivered());
+  if (std::exchange(character.is_restored, false) || workspace.has_changed_states)
+    activity.UpdateStates(character.instance, tick);
 }
 
 void TickRunner::ReleaseUnusedPrograms() {
@@ -140,6 +151,7 @@ void TickRunner::EndTick(const LoggedResults& logged) {
   uses_.clock.EndTick();
   derived_placements_.BeginTick(logged.placements);
   MoveBodies();
+  if (logged.face_up) uses_.ragdolls.SetFaceUp(*logged.face_up);
   uses_.recorder.CloseTick();
   const SwingStrikes& strikes = uses_.weapons.SweepSwings(logged.strikes);
   LogEndOfTick(strikes);
@@ -166,6 +178,7 @@ void TickRunner::LogEndOfTick(const SwingStrikes& strikes) {
       strike.set_swing(strikes.swing_indices[i]);
       wire::Write(strikes.strikes[i], *strike.mutable_strike());
     }
+    for (const CharacterId id : uses_.ragdolls.ListFaceUp()) out.add_face_up(id);
     out.set_hash(uses_.characters.Hash(uses_.clock.tick()));
     out.set_assets(uses_.characters.HashOfAssets());
   });

@@ -33,6 +33,7 @@ struct LoggedResults {
   std::vector<Correction> placements;  // Where ragdolls and followers were put, sorted by character.
   // What weapons struck. The first release's logs do not record strikes. Without them, the weapons are swept again.
   std::optional<SwingStrikes> strikes;
+  std::optional<std::vector<CharacterId>> face_up;  // The ragdolls that lay on their backs, sorted.
 };
 
 // Runs a world's ticks. It is called on the world's thread, and hands chunks of characters to the host's threads.
@@ -73,6 +74,8 @@ class TickRunner {
   // Advances the graphs of one chunk of characters, and writes the chunk into the history. It may run on any thread.
   // Characters from the index `first_spawned` on are new, and are written without advancing.
   void AdvanceChunk(size_t chunk, size_t first_spawned);
+  // Records the windows and states of a character that has just advanced in `workspace`. It may run on any thread.
+  void NoteActivity(Activity& activity, LiveCharacter& character, const graph::Workspace& workspace) const;
   // Frees the programs of earlier editions that nothing in the world points into any more.
   void ReleaseUnusedPrograms();
   // Moves ragdolls and then followers, since a follower may be attached to a ragdoll.

@@ -86,6 +86,8 @@ posecast_code posecast_control_find_hits(posecast_control* control, const poseca
                                          posecast_list* hits);
 posecast_code posecast_control_find_hits_batch(posecast_control* control, const posecast_hit_query* queries,
                                                size_t count, posecast_list* answers);
+posecast_code posecast_control_explain_hits(posecast_control* control, const posecast_hit_query* query,
+                                            const posecast_hit_explanation** explanation);
 posecast_code posecast_control_locate(posecast_control* control, const posecast_locate_query* queries, size_t count,
                                       posecast_list* locations);
 posecast_code posecast_control_query(posecast_control* control, const char* name, const char* request,

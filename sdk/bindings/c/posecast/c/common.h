@@ -126,6 +126,7 @@ typedef struct posecast_command {
   posecast_placement placement;
   // The tick that the command is for, or 0 for the next. A command for a later tick is checked when that tick comes.
   uint64_t tick;
+  int32_t inertial;  // If this is set, the command's fade is an inertial one, and not a cross-fade.
 } posecast_command;
 
 // Describes a character to spawn.
@@ -180,6 +181,12 @@ typedef struct posecast_movement {
   posecast_placement root_motion;
 } posecast_movement;
 
+// The active state of one state machine.
+typedef struct posecast_active_state {
+  const char* machine;
+  const char* state;
+} posecast_active_state;
+
 // A hitbox that a query or a weapon touched.
 typedef struct posecast_hit {
   uint64_t character;
@@ -197,6 +204,9 @@ typedef struct posecast_hit {
   uint64_t parent;
   uint64_t parent_game_id;
   double fraction;  // When a weapon struck, from 0 at the tick before to 1 at this one.
+  // These two say what the character was doing at the time that it was hit.
+  posecast_list windows;  // A list of const char*, sorted: the names of its open windows.
+  posecast_list states;   // A list of posecast_active_state.
 } posecast_hit;
 
 // Something that a tick could not do for a character, such as sweep a weapon that has lost its socket.
@@ -260,6 +270,9 @@ typedef struct posecast_hit_query {
   const char* const* hitbox_groups;  // If there are any, only hitboxes of these groups are hit.
   size_t hitbox_group_count;
   double end[3];
+  const char* const* skip_windows;  // A character that has a window of one of these names open is not hit.
+  size_t skip_window_count;
+  int32_t blocked_by_obstacles;  // If this is set, nothing behind one of the world's obstacles is hit.
 } posecast_hit_query;
 
 // The answer to one hit query of a batch.
@@ -268,6 +281,31 @@ typedef struct posecast_hit_answer {
   const char* message;  // Says why the query failed. It is empty if `code` is POSECAST_OK.
   posecast_list hits;   // A list of posecast_hit, with the nearest first.
 } posecast_hit_answer;
+
+// The reasons why a query hit or missed.
+enum {
+  POSECAST_REASON_HIT = 1,
+  POSECAST_REASON_MISSED,        // The shape touched no hitbox. `hit` is the nearest, and `gap` is how far.
+  POSECAST_REASON_NOBODY,        // The filter allows no hitbox near the shape.
+  POSECAST_REASON_IGNORED,       // The query ignores the character, or the one that carries it.
+  POSECAST_REASON_GROUPS,        // The character has none of the query's `groups`.
+  POSECAST_REASON_HITBOX_GROUP,  // The hitbox is in none of the query's `hitbox_groups`.
+  POSECAST_REASON_WINDOW,        // The character had the window `name` open, which is in `skip_windows`.
+  POSECAST_REASON_OBSTACLE,      // The obstacle `name` was in the way, at `point`.
+  POSECAST_REASON_PROP           // The character is a prop that another was carrying.
+};
+
+// The answer to a hit query, with why it hit or missed.
+typedef struct posecast_hit_explanation {
+  posecast_list hits;  // A list of posecast_hit, with the nearest first.
+  int32_t reason;
+  const char* text;  // The whole explanation, as a sentence for a log. Its lengths are in metres.
+  // The hit that was made or prevented, or for a miss the nearest point of the nearest hitbox. It may be null.
+  const posecast_hit* hit;
+  double gap;
+  const char* name;
+  double point[3];  // For a miss, the point of the shape's axis that came nearest.
+} posecast_hit_explanation;
 
 // Asks where a character and its parts are, or were in the recent past.
 typedef struct posecast_locate_query {
@@ -292,8 +330,8 @@ typedef struct posecast_location {
   posecast_list hitboxes;  // These are in the rig's order.
 } posecast_location;
 
-// A static shape that ragdolls collide with: a box whose edges are rounded by `radius`. With no `half_extents` it is a
-// sphere, and with `vertices` and `indices` it is a triangle mesh instead.
+// A static shape that ragdolls collide with, and that can block hits: a box whose edges are rounded by `radius`. With
+// no `half_extents` it is a sphere, and with `vertices` and `indices` it is a triangle mesh instead.
 typedef struct posecast_obstacle {
   uint32_t size;
   const char* name;
@@ -381,6 +419,7 @@ typedef struct posecast_state {
   double scale;          // Its size, where 1 is that of its rig.
   const char* rig;       // The name of its rig.
   posecast_list morphs;  // A list of posecast_named_number, sorted by name: the morph targets whose weight is not 0.
+  int32_t is_face_up;    // Whether its ragdoll lies on its back, or did when it was last limp.
 } posecast_state;
 
 typedef struct posecast_joint {

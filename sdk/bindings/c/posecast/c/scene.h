@@ -92,12 +92,6 @@ typedef struct posecast_scene {
   posecast_list windows;  // A list of posecast_window: those that are open.
 } posecast_scene;
 
-// The active state of one state machine.
-typedef struct posecast_active_state {
-  const char* machine;
-  const char* state;
-} posecast_active_state;
-
 // All that a subscriber knows of a character besides its placement and its joints.
 typedef struct posecast_facts {
   posecast_list states;        // A list of posecast_active_state.

@@ -80,6 +80,9 @@ posecast_code posecast_world_find_hits(posecast_world* world, const posecast_hit
 // Gives a list with a posecast_hit_answer for each query. A query that fails has its own code, and the call succeeds.
 posecast_code posecast_world_find_hits_batch(posecast_world* world, const posecast_hit_query* queries, size_t count,
                                              posecast_list* answers);
+// Answers a hit query, and says why it hit or missed. That takes several times as long as finding its hits.
+posecast_code posecast_world_explain_hits(posecast_world* world, const posecast_hit_query* query,
+                                          const posecast_hit_explanation** explanation);
 // Gives a list with a posecast_location for each query. A query that fails has its own code, and the call succeeds.
 posecast_code posecast_world_locate(posecast_world* world, const posecast_locate_query* queries, size_t count,
                                     posecast_list* locations);

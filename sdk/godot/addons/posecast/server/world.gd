@@ -39,6 +39,19 @@ enum IfExists {
 	REPLACE,  ## It deletes that world, and makes a new one.
 }
 
+## Why a query hit or missed, as [method explain_raycast] gives it.
+enum HitReason {
+	HIT = 1,  ## It hit.
+	MISSED,  ## The shape touched no hitbox.
+	NOBODY,  ## No hitbox that the query can hit is near the shape.
+	IGNORED,  ## The query ignores the character, or the one that carries it.
+	GROUPS,  ## The character has none of the query's groups.
+	HITBOX_GROUP,  ## The hitbox is in none of the query's hitbox groups.
+	WINDOW,  ## The character had a window open that the query skips.
+	OBSTACLE,  ## An obstacle was in the way.
+	PROP,  ## The character is a prop that another was carrying.
+}
+
 # These are the shapes of posecast_hit_query.
 enum _Shape { RAY, PIERCING_RAY, OVERLAP, CAPSULE }
 
@@ -233,10 +246,13 @@ func get_character(character: int) -> Dictionary:
 
 ## Returns the first hit of a ray, or an empty dictionary. A hit has the [code]character[/code], its
 ## [code]game_id[/code], the [code]joint[/code], the [code]hitbox[/code] and its [code]group[/code],
-## the [code]point[/code], the [code]normal[/code] and the [code]distance[/code].
+## the [code]point[/code], the [code]normal[/code] and the [code]distance[/code]. It also has the
+## [code]windows[/code] that the character had open then, and its machines' [code]states[/code].
 ## [br][br]The [param options] are a client's [code]moment[/code] or [code]seconds_ago[/code], the
 ## ray's [code]length[/code] and [code]radius[/code], characters to [code]ignore[/code], and the
-## [code]groups[/code] and [code]hitbox_groups[/code] that can be hit.
+## [code]groups[/code] and [code]hitbox_groups[/code] that can be hit. With
+## [code]blocked_by_obstacles[/code], nothing behind an obstacle is hit. A character that has one of
+## the [code]skip_windows[/code] open is not hit either.
 func raycast(origin: Vector3, direction: Vector3, options := {}) -> Dictionary:
 	var hits := _find_hits(options, {shape = _Shape.RAY, origin = origin, direction = direction})
 	return hits[0] if hits else {}
@@ -252,8 +268,21 @@ func raycast_all(origin: Vector3, direction: Vector3, options := {}) -> Array[Di
 ## Returns a hit for each hitbox that touches a sphere. The [param options] are those of
 ## [method raycast], and an [code]end[/code], which stretches the sphere into a capsule.
 func overlap(centre: Vector3, radius: float, options := {}) -> Array[Dictionary]:
-	var shape := _Shape.CAPSULE if "end" in options else _Shape.OVERLAP
-	return _find_hits(options, {shape = shape, origin = centre, radius = radius})
+	return _find_hits(options, _overlap_shape(centre, radius, options))
+
+
+## Casts a ray as [method raycast] does, and says why it hit or missed. The answer has the
+## [code]hits[/code], a [code]reason[/code] of [enum HitReason], and a [code]text[/code] for a log.
+## [br][br]Its [code]hit[/code] is the one that was made or prevented, or else the nearest hitbox,
+## which the ray missed by the [code]gap[/code]. [code]name[/code] is the window or the obstacle
+## that prevented the hit, and [code]point[/code] is where the ray came nearest or was blocked.
+func explain_raycast(origin: Vector3, direction: Vector3, options := {}) -> Dictionary:
+	return _explain_hits(options, {shape = _Shape.RAY, origin = origin, direction = direction})
+
+
+## Tests a shape as [method overlap] does, and answers as [method explain_raycast] does.
+func explain_overlap(centre: Vector3, radius: float, options := {}) -> Dictionary:
+	return _explain_hits(options, _overlap_shape(centre, radius, options))
 
 
 ## Returns the global [code]transform[/code] of a character, and those of the [code]joints[/code]
@@ -448,6 +477,15 @@ func _announce(report: Variant) -> Error:
 
 func _find_hits(options: Dictionary, shape: Dictionary) -> Array[Dictionary]:
 	return _to_dictionaries(_native.find_hits(options.merged(shape, true)))
+
+
+func _explain_hits(options: Dictionary, shape: Dictionary) -> Dictionary:
+	return _result_or({}, _native.explain_hits(options.merged(shape, true)))
+
+
+static func _overlap_shape(centre: Vector3, radius: float, options: Dictionary) -> Dictionary:
+	var shape := _Shape.CAPSULE if "end" in options else _Shape.OVERLAP
+	return {shape = shape, origin = centre, radius = radius}
 
 
 func _to_dictionaries(result: Variant) -> Array[Dictionary]:

@@ -47,52 +47,6 @@ Pose JumpAt(float t) {
   return Solve(c);
 }
 
-// Poses a diagonal cut from over the right shoulder, with a lunge on the right foot. The hips move first, and the wrist
-// last.
-Pose SwordSwingAt(float t) {
-  constexpr float kStep = 0.8f;
-  Controls c = Stance();
-  c.travel = Curve(t, {{0.15f, 0}, {0.35f, 0.1f}, {0.55f, 0.48f}, {0.8f, 0.58f}, {1.15f, kStep}});
-  c.hips.z += c.travel;
-  c.hips += Curve3(t, {{0, {0, 0, 0}},
-                       {0.25f, {0.05f, -0.04f, -0.03f}},
-                       {0.38f, {0.03f, -0.04f, 0}},
-                       {0.6f, {-0.03f, -0.19f, 0}},
-                       {0.75f, {-0.05f, -0.17f, 0}},
-                       {1, {-0.05f, -0.04f, 0}},
-                       {1.3f, {0, 0, 0}}});
-  c.hips_turn =
-      Curve3(t, {{0, {0, 0, 0}}, {0.3f, {-2, -18, 0}}, {0.56f, {14, 24, 0}}, {0.75f, {14, 26, 0}}, {1.3f, {0, 0, 0}}});
-  c.torso_turn = Curve3(
-      t, {{0, {0, 0, 0}}, {0.38f, {-10, -32, -4}}, {0.6f, {14, 16, 3}}, {0.75f, {15, 20, 4}}, {1.3f, {0, 0, 0}}});
-  c.head_turn = glm::vec3(-0.6f, -0.85f, -1) * (c.hips_turn + c.torso_turn);
-
-  FootControl& lead = c.feet[kRight];
-  lead.position.z = Curve(t, {{0.2f, 0}, {0.5f, kStep}});
-  lead.position.y = Curve(t, {{0.2f, 0}, {0.35f, 0.1f}, {0.5f, 0}});
-  lead.pitch = Curve(t, {{0.1f, 0}, {0.26f, 26}, {0.48f, -18}, {0.58f, 0}});
-  FootControl& rear = c.feet[kLeft];
-  rear.position.z = Curve(t, {{0.8f, 0}, {1.15f, kStep}});
-  rear.position.y = Curve(t, {{0.8f, 0}, {0.95f, 0.07f}, {1.15f, 0}});
-  rear.pitch = Curve(t, {{0.4f, 0}, {0.6f, 34}, {0.87f, 52}, {1.13f, -8}, {1.23f, 0}});
-
-  ArmControl& sword = c.arms[kRight];
-  sword.swing += Curve(t, {{0, 0}, {0.32f, 120}, {0.43f, 130}, {0.52f, 104}, {0.62f, 58}, {0.75f, 50}, {1.3f, 0}});
-  sword.spread += Curve(t, {{0, 0}, {0.12f, 10}, {0.34f, -42}, {0.7f, -42}, {1.1f, 2}, {1.3f, 0}});
-  sword.twist += Curve(t, {{0, 0}, {0.12f, -36}, {0.4f, -18}, {0.8f, -18}, {1.3f, 0}});
-  sword.elbow += Curve(t, {{0, 0}, {0.26f, 46}, {0.43f, 56}, {0.55f, -8}, {0.75f, -6}, {1, 14}, {1.3f, 0}});
-  sword.wrist += Curve(t, {{0, 0}, {0.25f, -22}, {0.46f, -4}, {0.57f, -42}, {0.75f, -40}, {1.3f, 0}});
-  sword.fist += Curve(t, {{0, 0}, {0.1f, 0.7f}, {1.15f, 0.7f}, {1.3f, 0}});
-  ArmControl& balance = c.arms[kLeft];
-  balance.swing += Curve(t, {{0, 0}, {0.36f, 58}, {0.62f, -32}, {0.8f, -28}, {1.3f, 0}});
-  balance.spread += Curve(t, {{0, 0}, {0.36f, 14}, {0.62f, 22}, {1.3f, 0}});
-  balance.elbow += Curve(t, {{0, 0}, {0.3f, 34}, {0.55f, 58}, {0.8f, 36}, {1.3f, 0}});
-
-  Pose pose = Solve(c);
-  pose[kSword].scale = Curve(t, {{0, kStowedScale}, {0.17f, 1}, {1.1f, 1}, {1.3f, kStowedScale}});
-  return pose;
-}
-
 // Poses a flinch from a blow to the chest. The head and arms lag behind the torso at first, and then whip after it.
 Pose HitReactionAt(float t) {
   const float blow = Curve(t, {{0, 0}, {0.08f, 1}, {0.2f, 0.7f}, {0.42f, -0.12f}, {0.6f, 0}});
@@ -114,8 +68,6 @@ Pose HitReactionAt(float t) {
 }  // namespace
 
 Clip Jump() { return Bake("Jump", 1.7f, JumpAt); }
-
-Clip SwordSwing() { return Bake("SwordSwing", 1.3f, SwordSwingAt); }
 
 Clip HitReaction() { return Bake("HitReaction", 0.6f, HitReactionAt); }
 

@@ -8,8 +8,6 @@ namespace posecast::mannequin {
 
 // Returns a jump on the spot.
 Clip Jump();
-// Returns a lunging cut, in which the root travels 0.8 m.
-Clip SwordSwing();
 // Returns a flinch from a blow to the chest.
 Clip HitReaction();
 

@@ -98,4 +98,17 @@ void PlaceHand(Pose& pose, Side side, const Transform& hand, float flare) {
             -1);
 }
 
+void PressPalms(Pose& pose, const glm::vec3& left, float weight) {
+  constexpr float kWristHeight = 0.052f;
+  Pose pressed = pose;
+  for (const Side side : kSides) {
+    const glm::quat palm_down = EulerRotation({0, 0, Outward(side) * 90}) * EulerRotation({-90, 0, 0});
+    PlaceHand(pressed, side, {{Outward(side) * left.x, left.y + kWristHeight, left.z}, palm_down}, 0);
+    for (const Joint each : {kUpperArmL, kForearmL, kHandL}) {
+      const Joint joint = OnSide(side, each);
+      pose[joint].rotation = glm::slerp(pose[joint].rotation, pressed[joint].rotation, weight);
+    }
+  }
+}
+
 }  // namespace posecast::mannequin

@@ -48,4 +48,8 @@ Pose Solve(const Controls& controls);
 // from straight down.
 void PlaceHand(Pose& pose, Side side, const Transform& hand, float flare);
 
+// Moves both hands, by `weight`, to lie flat on a level surface with their fingers ahead. `left` is the point of the
+// surface that is under the left wrist, and the right wrist mirrors it.
+void PressPalms(Pose& pose, const glm::vec3& left, float weight);
+
 }  // namespace posecast::mannequin

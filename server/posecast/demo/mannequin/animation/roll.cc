@@ -82,16 +82,7 @@ void TuckLegs(Pose& pose, float t) {
 // Puts the palms on the ground ahead of the dive, and keeps them there while the shoulders come down between them.
 void BraceHands(Pose& pose, float t) {
   const float weight = Curve(t, {{0.34f, 0}, {0.46f, 1}, {0.57f, 1}, {0.7f, 0}});
-  const float height = Curve(t, {{0.55f, 0.052f}, {0.66f, 0.3f}});
-  Pose braced = pose;
-  for (const Side side : kSides) {
-    const glm::quat palm_down = EulerRotation({0, 0, Outward(side) * 90}) * EulerRotation({-90, 0, 0});
-    PlaceHand(braced, side, {{Outward(side) * 0.27f, height, 1.46f}, palm_down}, 0);
-    for (const Joint left : {kUpperArmL, kForearmL, kHandL}) {
-      const Joint joint = OnSide(side, left);
-      pose[joint].rotation = glm::slerp(pose[joint].rotation, braced[joint].rotation, weight);
-    }
-  }
+  PressPalms(pose, {0.27f, Curve(t, {{0.55f, 0}, {0.66f, 0.248f}}), 1.46f}, weight);
 }
 
 // Returns the pose `t` seconds into the roll, with the hips raised or lowered so that `body` rolls on the ground.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 #include "posecast/base/assert.h"
@@ -116,10 +117,21 @@ void Machine::Switch(Context& context, const Branch& branch, const Entrance& ent
   Leave(context, branch);
   if (entrance.duration < kTimeTolerance) {
     Drop(context, 0, context[fade_count_]);
-  } else {
+  } else if (!entrance.is_inertial || !Coast(context, branch, entrance)) {
     MakeRoomFor(context, branch, entrance.state);
   }
   Enter(context, branch, entrance);
+}
+
+bool Machine::Coast(Context& context, const Branch& branch, const Entrance& entrance) const {
+  const std::optional<uint16_t> id = StartCoasting(
+      context, branch,
+      {std::bind_front(&Machine::WriteRecipe, this), std::bind_front(&Machine::Advance, this), entrance.ending});
+  if (!id) return false;
+  const uint16_t source = fades(context).back().state;
+  Drop(context, 0, context[fade_count_]);
+  context[fades_[context[fade_count_]++]] = {.state = source, .frozen = *id};
+  return true;
 }
 
 void Machine::Leave(Context& context, const Branch& branch) const {
@@ -169,15 +181,16 @@ void Machine::Drop(Context& context, size_t first, size_t count) const {
 
 void Machine::Enter(Context& context, const Branch& branch, const Entrance& entrance) const {
   POSECAST_ASSERT(context[fade_count_] < kMaxFades);
-  context.workspace().has_changed_structure = true;
+  context.workspace().has_changed_structure = context.workspace().has_changed_states = true;
   const bool is_alone = context[fade_count_] == 0;
-  context[fades_[context[fade_count_]++]] = {0,
-                                             static_cast<float>(std::min(entrance.duration, kMaxSeconds)),
-                                             entrance.state,
-                                             static_cast<uint16_t>(entrance.ease),
-                                             entrance.takes_motion,
-                                             0,
-                                             0};
+  context[fades_[context[fade_count_]++]] = {
+      0,
+      static_cast<float>(std::min(entrance.duration, kMaxSeconds)),
+      entrance.state,
+      static_cast<uint16_t>(entrance.is_inertial ? kInertialEase : entrance.ease),
+      entrance.takes_motion,
+      0,
+      0};
   context[finished_] = false;
 
   const State& entered = definition_.states[entrance.state];
@@ -242,7 +255,7 @@ UpdateResult Machine::TakeAfterAdvance(Context& context, const Branch& branch, c
   EventLog& log = context.events();
   std::optional<double> cut = CutFraction(context, branch, transition);
   if (!cut) {
-    Take(context, branch, transition, log.now());
+    Take(context, branch, transition, log.now(), result.motion);
     return result;
   }
 
@@ -295,7 +308,10 @@ UpdateResult Machine::AdvanceStates(Context& context, const Branch& branch) cons
   UpdateResult sum{.coverage = 0};
   for (size_t i = 0; i < stack.size(); ++i) {
     if (stack[i].frozen != 0) {
-      sum.coverage += context.workspace().frozen.Keep(stack[i].frozen) * motion_weights[i];
+      FrozenPoses& frozen = context.workspace().frozen;
+      context.workspace().arcs.may_flip |= IsCoasting(frozen, stack[i].frozen);
+      const UpdateResult result = KeepFrozen(frozen, stack[i].frozen, stack[i].seconds, branch.seconds);
+      sum = {sum.motion + result.motion * motion_weights[i], sum.coverage + result.coverage * motion_weights[i]};
       continue;
     }
     const State& state = definition_.states[stack[i].state];
@@ -338,7 +354,8 @@ const Transition* Machine::FindTransition(const Context& context, const Branch& 
   return nullptr;
 }
 
-void Machine::Take(Context& context, const Branch& branch, const Transition& transition, double fraction) const {
+void Machine::Take(Context& context, const Branch& branch, const Transition& transition, double fraction,
+                   const Motion& motion) const {
   for (const int trigger : transition.when.uses.triggers)
     context[context.program().triggers[trigger].age] = Trigger::kForever;
   if (Finishes(transition, branch)) {
@@ -349,6 +366,9 @@ void Machine::Take(Context& context, const Branch& branch, const Transition& tra
   const Timing source = active_state(context).pose->timing(context);
   if (source.loops) SuppressNextLoopEvents(context, branch, transition, source);
   const double loop = std::floor(source.phase + source.tolerance);
+  const double seconds_played = context.events().EndOf(source.origin).value_or(0) * branch.seconds;
+  std::optional<CoastingSource::Ending> ending;
+  if (seconds_played > 0 && source.length > 0) ending = {source.length, motion * (1 / seconds_played)};
   const double now = context.events().now();
   context.events().set_now(fraction);
   Switch(context, branch,
@@ -357,7 +377,9 @@ void Machine::Take(Context& context, const Branch& branch, const Transition& tra
           .offset = transition.syncs ? StartOffset{std::max(source.phase - loop, 0.0), source.position, source.loops}
                                      : StartOffset{transition.offset},
           .ease = transition.ease,
-          .takes_motion = transition.takes_motion});
+          .takes_motion = transition.takes_motion,
+          .is_inertial = transition.is_inertial,
+          .ending = ending});
   context.events().set_now(now);
 }
 
@@ -395,7 +417,7 @@ double Machine::WriteFades(const Context& context, RecipeWriter recipe) const {
     const double share = i == 0 ? 1 : stack[i].share();
     if (share == 0) continue;
     const double coverage = stack[i].frozen != 0
-                                ? context.workspace().frozen.WriteRecipe(stack[i].frozen, recipe.operations())
+                                ? WriteFrozen(context.workspace().frozen, stack[i].frozen, stack[i].seconds, recipe)
                                 : definition_.states[stack[i].state].pose->WriteRecipe(context, recipe);
     under = recipe.FadeIn(under, coverage, share, context.workspace().arcs, SiteOf(context, stack[i]));
   }

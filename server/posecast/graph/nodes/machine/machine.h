@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 
+#include "posecast/graph/inertia/coasting.h"
 #include "posecast/graph/nodes/machine/machine_definition.h"
 #include "posecast/graph/runtime/resumption.h"
 
@@ -21,6 +22,8 @@ class Machine final : public Node {
     StartOffset offset;
     Ease ease = Ease::kLinear;
     bool takes_motion = false;  // Whether the state has all the root motion from the start of its fade.
+    bool is_inertial = false;   // Whether all the states so far stop running, and coast through the fade.
+    std::optional<CoastingSource::Ending> ending;  // Set if the state that is left has ended during this tick.
   };
 
   Machine(const v1::MachineNode& message, const NodeCompiler& compiler);
@@ -54,12 +57,12 @@ class Machine final : public Node {
  private:
   // One state on the stack, as the character's state holds it.
   struct Fade {
-    double seconds;  // The time since the state was entered.
+    double seconds;  // The time since the state was entered, or since it began to coast.
     float duration;  // The length of its fade, in seconds.
     uint16_t state : 12;
     uint16_t ease : 3;
     uint16_t takes_motion : 1;
-    uint16_t frozen : 15;   // The id of its frozen pose, once the state has been entered again; otherwise 0.
+    uint16_t frozen : 15;   // The id of its frozen pose, once the state has stopped running; otherwise 0.
     uint16_t is_muted : 1;  // Whether it is a loop that was left at its end, and delivers no more events.
 
     // Returns the state's weight against the mix of all older states. It is valid only while the state is fading in.
@@ -100,6 +103,8 @@ class Machine final : public Node {
   // Prepares the stack for `state` to fade in. If `state` is still fading out from an earlier visit, this freezes that
   // visit's pose, and if the stack is full, it drops the state with the least weight.
   void MakeRoomFor(Context& context, const Branch& branch, uint16_t state) const;
+  // Replaces the whole stack with one frozen pose that coasts. Returns false if the character has no room for that.
+  bool Coast(Context& context, const Branch& branch, const Entrance& entrance) const;
   // Removes `count` states from the stack, starting at index `first`, and ends their windows.
   void Drop(Context& context, size_t first, size_t count) const;
   // Advances the fades by `seconds`, and drops the states that newer ones now hide completely. Returns whether the
@@ -120,8 +125,10 @@ class Machine final : public Node {
   // Returns the fraction of the advance at which `transition` makes a cut, or nothing if it makes none. A *cut* is a
   // transition without a fade, caused by a non-looping state reaching its end.
   std::optional<double> CutFraction(const Context& context, const Branch& branch, const Transition& transition) const;
-  // Takes a transition, and consumes its triggers. `fraction` says when in the advance that happens.
-  void Take(Context& context, const Branch& branch, const Transition& transition, double fraction) const;
+  // Takes a transition, and consumes its triggers. `fraction` says when in the advance that happens, and `motion` is
+  // the root motion of that advance.
+  void Take(Context& context, const Branch& branch, const Transition& transition, double fraction,
+            const Motion& motion = {}) const;
   // Suppresses the events of the active state's next loop, if `transition` exits the state at the end of a loop.
   // `source` is the state's timing.
   void SuppressNextLoopEvents(Context& context, const Branch& branch, const Transition& transition,

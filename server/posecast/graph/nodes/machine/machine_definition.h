@@ -35,6 +35,7 @@ struct Transition {
   bool syncs = false;         // Whether the target takes over the source's phase.
   bool is_early = false;      // Whether the transition is also tried before the states advance.
   bool takes_motion = false;  // Whether the target has all the root motion from the start of the fade.
+  bool is_inertial = false;   // Whether the source stops running, and coasts through the fade.
 };
 
 // One state of a machine. Its events are indices in the program's event_types.

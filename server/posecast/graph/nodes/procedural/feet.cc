@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "posecast/diagnostics/names.h"
 #include "posecast/graph/nodes/kinds.h"
 #include "posecast/graph/nodes/procedural/procedural.h"
 #include "posecast/rig/references.h"
@@ -20,7 +19,7 @@ class Feet final : public Procedural {
   Feet(const v1::FeetNode& message, const NodeCompiler& compiler)
       : Procedural(message, compiler),
         in_world_(message.space() == v1::SPACE_WORLD),
-        max_height_(message.has_max_height() ? compiler.CheckedSeconds("max_height", message.max_height()) : 0.5) {
+        max_height_(compiler.Setting("max_height", message.has_max_height(), message.max_height(), 0.5)) {
     if (message.space() == v1::SPACE_JOINT)
       compiler.Error(compiler["space"], "heights are in 'character' or 'world' space");
     const std::optional<int> hips = compiler.FindJoint("hips", message.hips());
@@ -37,10 +36,7 @@ class Feet final : public Procedural {
                                             part.Number("weight", foot.has_weight(), foot.weight(), 1),
                                             part.AddField<Ground>("ground", &Ground::IsValid)});
       if (foot.has_normal()) added.normal = part.Typed("normal", ParameterType::kVector, true, foot.normal());
-      if (hips && added.leg.end != 0 && !compiler.rig().skeleton().IsAbove(*hips, added.leg.end)) {
-        part.Error(part["joint"],
-                   fmt::format("joint {} is not below {}", Quoted(foot.joint()), Quoted(message.hips())));
-      }
+      if (hips && added.leg.end != 0) part.CheckBelow("joint", added.leg.end, *hips);
     }
   }
 

@@ -12,7 +12,19 @@ namespace posecast::graph {
 // and writes them into the recipe; the pose kernels do the rest.
 class Procedural : public Modifier {
  public:
-  UpdateResult Advance(Context& context, const Branch& branch) const final {
+  // The indices of a limb's three joints, such as the hip, knee and ankle.
+  struct Limb {
+    uint16_t upper = 0;
+    uint16_t middle = 0;
+    uint16_t end = 0;
+  };
+
+  // Finds a limb's joints by name. An empty `middle` means the parent of `end`, and an empty `upper` the parent of the
+  // middle joint. On failure, reports an error to the compiler and returns a limb whose indices are all 0.
+  static Limb FindLimb(const std::string& upper, const std::string& middle, const std::string& end,
+                       const NodeCompiler& compiler);
+
+  UpdateResult Advance(Context& context, const Branch& branch) const override {
     ReadAll(context);
     return input().Advance(context, branch);
   }
@@ -30,28 +42,23 @@ class Procedural : public Modifier {
         weight_(compiler.Number("weight", message.has_weight(), message.weight(), 1)),
         last_weight_(compiler.AddField<double>("weight", kAnyWeight)) {}
 
-  // The indices of a limb's three joints, such as the hip, knee and ankle.
-  struct Limb {
-    uint16_t upper = 0;
-    uint16_t middle = 0;
-    uint16_t end = 0;
-  };
+  // Returns the node's weight, as last evaluated.
+  double weight(const Context& context) const { return context[last_weight_]; }
 
-  // Finds a limb's joints by name. An empty `middle` means the parent of `end`, and an empty `upper` the parent of the
-  // middle joint. On failure, reports an error to the compiler and returns a limb whose indices are all 0.
-  static Limb FindLimb(const std::string& upper, const std::string& middle, const std::string& end,
-                       const NodeCompiler& compiler);
   // Appends an operation on a limb to the recipe. The caller must have just written its three kArgument operations. An
   // operation has room for only one joint, so the upper and middle joints go in the `index` of the last two arguments.
   static void WriteForLimb(RecipeWriter recipe, Operation::Kind kind, double value, const Limb& limb);
 
  private:
   // Evaluates the subclass's expressions, and keeps the results in its fields.
-  virtual void Read(Context& context) const = 0;
+  virtual void Read(Context& /*context*/) const {}
+  // Clears whatever else the subclass remembers, as the node starts.
+  virtual void Reset(Context& /*context*/) const {}
   // Writes the operations that change the pose on top of the stack. `weight` is above 0.
   virtual void WriteChange(const Context& context, RecipeWriter recipe, double weight) const = 0;
 
   void OnStart(Context& context, const Branch& branch, const StartOffset& offset) const final {
+    Reset(context);
     ReadAll(context);
     input().Start(context, branch, offset);
   }

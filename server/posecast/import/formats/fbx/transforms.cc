@@ -5,7 +5,7 @@
 #include "posecast/diagnostics/names.h"
 #include "posecast/import/model/model.h"
 #include "posecast/import/text.h"
-#include "posecast/rig/portable_math.h"
+#include "posecast/pose/portable_math.h"
 #include "posecast/rig/references.h"
 
 namespace posecast::fbx {

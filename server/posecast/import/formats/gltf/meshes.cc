@@ -12,7 +12,7 @@
 #include "posecast/import/formats/gltf/accessors.h"
 #include "posecast/import/formats/mesh_building.h"
 #include "posecast/import/formats/morph_building.h"
-#include "posecast/rig/portable_math.h"
+#include "posecast/pose/portable_math.h"
 
 namespace posecast::gltf {
 namespace {

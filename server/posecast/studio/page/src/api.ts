@@ -51,6 +51,7 @@ export interface JointOutline {
 export interface RigOutline {
   joints: JointOutline[];
   morphs: string[];
+  sockets: string[];
   clips: ClipOutline[];
 }
 

@@ -212,6 +212,17 @@ posecast_code Authority::FindHitsBatch(Authority* self, const posecast_hit_query
   });
 }
 
+posecast_code Authority::ExplainHits(Authority* self, const posecast_hit_query* query,
+                                     const posecast_hit_explanation** explanation) {
+  return Call({self, query, explanation}, [&]() -> absl::Status {
+    POSECAST_ASSIGN(const posecast_hit_query given, ReadSized(query));
+    POSECAST_ASSIGN(const HitQuery read, Read(given, self->axes_.Inverse()));
+    POSECAST_ASSIGN(ExplainedHits answer, self->OnExplainHits(read));
+    *explanation = self->explanation_.Update(std::move(answer), self->axes_);
+    return absl::OkStatus();
+  });
+}
+
 posecast_code Authority::Locate(Authority* self, const posecast_locate_query* queries, size_t count,
                                 posecast_list* locations) {
   return Call({self, locations}, [&]() -> absl::Status {

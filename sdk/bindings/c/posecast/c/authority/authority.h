@@ -50,6 +50,8 @@ class Authority {
   static posecast_code FindHits(Authority* self, const posecast_hit_query* query, posecast_list* hits);
   static posecast_code FindHitsBatch(Authority* self, const posecast_hit_query* queries, size_t count,
                                      posecast_list* answers);
+  static posecast_code ExplainHits(Authority* self, const posecast_hit_query* query,
+                                   const posecast_hit_explanation** explanation);
   static posecast_code Locate(Authority* self, const posecast_locate_query* queries, size_t count,
                               posecast_list* locations);
   static posecast_code Query(Authority* self, const char* name, const char* request, const char** response);
@@ -94,6 +96,7 @@ class Authority {
   virtual absl::StatusOr<CharacterState> OnGet(CharacterId character) = 0;
   virtual absl::StatusOr<std::vector<absl::StatusOr<std::vector<Hit>>>> OnFindHits(
       std::span<const HitQuery> queries) = 0;
+  virtual absl::StatusOr<ExplainedHits> OnExplainHits(const HitQuery& query) = 0;
   virtual absl::StatusOr<std::vector<absl::StatusOr<Location>>> OnLocate(std::span<const LocateQuery> queries) = 0;
   virtual absl::Status OnQuery(google::protobuf::Message& request, google::protobuf::Message& response) = 0;
   virtual absl::StatusOr<std::string> OnSave(CharacterId character) = 0;
@@ -121,6 +124,7 @@ class Authority {
   StateView state_;
   HitAnswersView hits_;
   HitAnswersView hit_batch_;
+  HitExplanationView explanation_;
   LocationsView locations_;
   std::string query_response_;
   std::string snapshot_;
@@ -156,6 +160,8 @@ class Authority {
   X(handle, find_hits, FindHits, (handle, query, hits), const posecast_hit_query* query, posecast_list* hits)        \
   X(handle, find_hits_batch, FindHitsBatch, (handle, queries, count, answers), const posecast_hit_query* queries,    \
     size_t count, posecast_list* answers)                                                                            \
+  X(handle, explain_hits, ExplainHits, (handle, query, explanation), const posecast_hit_query* query,                \
+    const posecast_hit_explanation** explanation)                                                                    \
   X(handle, locate, Locate, (handle, queries, count, locations), const posecast_locate_query* queries, size_t count, \
     posecast_list* locations)                                                                                        \
   X(handle, query, Query, (handle, name, request, response), const char* name, const char* request,                  \

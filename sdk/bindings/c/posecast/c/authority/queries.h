@@ -15,7 +15,8 @@ struct QueryMessages {
   std::unique_ptr<google::protobuf::Message> response;
 };
 
-// Returns an empty request and response for the method `name`. Fails unless control.proto marks it as KIND_QUERY.
+// Returns an empty request and response for the method `name`. That must be ControlReplay, or one that
+// control.proto marks as KIND_QUERY.
 absl::StatusOr<QueryMessages> MessagesOfQuery(std::string_view name);
 
 }  // namespace posecast::c

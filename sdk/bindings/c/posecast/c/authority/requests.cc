@@ -122,6 +122,8 @@ absl::StatusOr<HitQuery> Read(const posecast_hit_query& query, const Axes& axes)
   if (query.ignore != 0) filter.ignore.push_back(query.ignore);
   if (query.groups != 0 || query.has_groups != 0) filter.groups = query.groups;
   POSECAST_ASSIGN(filter.hitbox_groups, ReadNames(query.hitbox_groups, query.hitbox_group_count, "hitbox groups"));
+  POSECAST_ASSIGN(filter.skip_windows, ReadNames(query.skip_windows, query.skip_window_count, "windows to skip"));
+  filter.blocked_by_obstacles = query.blocked_by_obstacles != 0;
   return read;
 }
 

@@ -9,6 +9,7 @@ namespace posecast::c {
 namespace {
 
 static_assert(static_cast<int>(ParameterType::kTrigger) == POSECAST_TRIGGER);
+static_assert(static_cast<int>(HitExplanation::Reason::kProp) == POSECAST_REASON_PROP);
 
 posecast_code CodeOf(const absl::Status& status) { return static_cast<posecast_code>(status.code()); }
 
@@ -17,23 +18,7 @@ const char* KeepMessage(const absl::Status& status, std::deque<std::string>& mes
   return status.ok() ? "" : messages.emplace_back(status.message()).c_str();
 }
 
-// This and the next four functions each convert one SDK value to its C struct. Strings point into the argument.
-posecast_hit HitView(const Hit& hit, const Axes& axes) {
-  const glm::dvec3 point = axes.Point(hit.point);
-  const glm::dvec3 normal = axes.Direction(hit.normal);
-  return {.character = hit.character,
-          .game_id = hit.game_id,
-          .joint = hit.joint.c_str(),
-          .hitbox = hit.hitbox.c_str(),
-          .group = hit.group.c_str(),
-          .point = {point.x, point.y, point.z},
-          .normal = {normal.x, normal.y, normal.z},
-          .distance = axes.Length(hit.distance),
-          .weapon = "",
-          .parent = hit.parent,
-          .parent_game_id = hit.parent_game_id};
-}
-
+// This and the next three functions each convert one SDK value to its C struct. Strings point into the argument.
 posecast_machine MachineView(const MachineState& machine) {
   const std::optional<RunningTransition>& transition = machine.transition;
   return {machine.machine.c_str(),
@@ -63,8 +48,37 @@ posecast_list ListNames(const std::vector<std::string>& names, std::vector<const
   return ListViews(names, views, [](const std::string& name) { return name.c_str(); });
 }
 
+void HitViews::Clear() {
+  lists_.clear();
+  windows_.clear();
+  states_.clear();
+}
+
+posecast_hit HitViews::Add(const Hit& hit, const Axes& axes) {
+  const glm::dvec3 point = axes.Point(hit.point);
+  const glm::dvec3 normal = axes.Direction(hit.normal);
+  return {.character = hit.character,
+          .game_id = hit.game_id,
+          .joint = hit.joint.c_str(),
+          .hitbox = hit.hitbox.c_str(),
+          .group = hit.group.c_str(),
+          .point = {point.x, point.y, point.z},
+          .normal = {normal.x, normal.y, normal.z},
+          .distance = axes.Length(hit.distance),
+          .weapon = "",
+          .parent = hit.parent,
+          .parent_game_id = hit.parent_game_id,
+          .windows = ListNames(hit.windows, windows_.emplace_back()),
+          .states = ListStates(hit.states, states_.emplace_back())};
+}
+
+posecast_list HitViews::AddAll(const std::vector<Hit>& hits, const Axes& axes) {
+  return ListViews(hits, lists_.emplace_back(), [&](const Hit& hit) { return Add(hit, axes); });
+}
+
 const posecast_report* ReportView::Update(TickReport report, const Axes& axes) {
   report_ = std::move(report);
+  hits_.Clear();
   messages_.clear();
   const auto movement_view = [&](const Movement& movement) {
     const auto& [translation, turn] = movement.root_motion;
@@ -72,7 +86,7 @@ const posecast_report* ReportView::Update(TickReport report, const Axes& axes) {
                              ViewOf(Placement{translation, glm::angleAxis(turn, glm::dvec3(0, 1, 0))}, axes)};
   };
   const auto strike_view = [&](const Strike& strike) {
-    posecast_hit hit = HitView(strike.hit, axes);
+    posecast_hit hit = hits_.Add(strike.hit, axes);
     hit.attacker = strike.attacker;
     hit.weapon = strike.weapon.c_str();
     hit.fraction = strike.fraction;
@@ -117,7 +131,8 @@ const posecast_state* StateView::Update(CharacterState state, const Axes& axes) 
            .is_asleep = state_.is_asleep ? 1 : 0,
            .scale = state_.scale,
            .rig = state_.rig.c_str(),
-           .morphs = ListNumbers(state_.morphs, morphs_)};
+           .morphs = ListNumbers(state_.morphs, morphs_),
+           .is_face_up = state_.is_face_up ? 1 : 0};
   return &view_;
 }
 
@@ -135,14 +150,29 @@ posecast_list GraphsView::Update(std::vector<GraphInfo> graphs) {
 
 posecast_list HitAnswersView::Update(std::vector<absl::StatusOr<std::vector<Hit>>> answers, const Axes& axes) {
   answers_ = std::move(answers);
-  hits_.clear();
+  hits_.Clear();
   messages_.clear();
   return ListViews(answers_, views_, [&](const absl::StatusOr<std::vector<Hit>>& answer) {
     posecast_hit_answer view{CodeOf(answer.status()), KeepMessage(answer.status(), messages_)};
-    if (answer.ok())
-      view.hits = ListViews(*answer, hits_.emplace_back(), [&](const Hit& hit) { return HitView(hit, axes); });
+    if (answer.ok()) view.hits = hits_.AddAll(*answer, axes);
     return view;
   });
+}
+
+const posecast_hit_explanation* HitExplanationView::Update(ExplainedHits answer, const Axes& axes) {
+  answer_ = std::move(answer);
+  hits_.Clear();
+  const HitExplanation& explanation = answer_.explanation;
+  if (explanation.hit) subject_ = hits_.Add(*explanation.hit, axes);
+  const glm::dvec3 point = axes.Point(explanation.point);
+  view_ = {.hits = hits_.AddAll(answer_.hits, axes),
+           .reason = static_cast<int32_t>(explanation.reason),
+           .text = explanation.text.c_str(),
+           .hit = explanation.hit ? &subject_ : nullptr,
+           .gap = axes.Length(explanation.gap),
+           .name = explanation.name.c_str(),
+           .point = {point.x, point.y, point.z}};
+  return &view_;
 }
 
 posecast_list LocationsView::Update(const std::vector<absl::StatusOr<Location>>& answers, const Axes& axes) {

@@ -19,6 +19,20 @@ namespace posecast::c {
 // Returns the C strings of `names` as a list, which points into `views` and `names`.
 posecast_list ListNames(const std::vector<std::string>& names, std::vector<const char*>& views);
 
+// Presents hits as posecast_hit structs, which point into the hits and into this, until the next Clear().
+class HitViews {
+ public:
+  void Clear();
+  posecast_hit Add(const Hit& hit, const Axes& axes);
+  // Returns a list of posecast_hit.
+  posecast_list AddAll(const std::vector<Hit>& hits, const Axes& axes);
+
+ private:
+  std::deque<std::vector<posecast_hit>> lists_;
+  std::deque<std::vector<const char*>> windows_;
+  std::deque<std::vector<posecast_active_state>> states_;
+};
+
 // Presents a TickReport as a posecast_report.
 class ReportView {
  public:
@@ -30,6 +44,7 @@ class ReportView {
   EventsView events_;
   EventsView retracted_;
   std::vector<posecast_movement> movements_;
+  HitViews hits_;
   std::vector<posecast_hit> strikes_;
   std::vector<posecast_hit> retracted_strikes_;
   std::vector<posecast_state_change> state_changes_;
@@ -83,8 +98,20 @@ class HitAnswersView {
  private:
   std::vector<absl::StatusOr<std::vector<Hit>>> answers_;
   std::vector<posecast_hit_answer> views_;
-  std::deque<std::vector<posecast_hit>> hits_;
+  HitViews hits_;
   std::deque<std::string> messages_;
+};
+
+// Presents ExplainedHits as a posecast_hit_explanation.
+class HitExplanationView {
+ public:
+  const posecast_hit_explanation* Update(ExplainedHits answer, const Axes& axes);
+
+ private:
+  ExplainedHits answer_;
+  posecast_hit_explanation view_{};
+  HitViews hits_;
+  posecast_hit subject_{};
 };
 
 // Presents the answers to locate queries as a list of posecast_location.

@@ -42,6 +42,7 @@ absl::StatusOr<Command> Read(const posecast_command& command, const Axes& axes) 
   const std::string text = TextOf(command.text);
   const double number = command.number;
   const glm::dvec3 position = glm::make_vec3(command.placement.position);
+  const FadeKind fade = command.inertial != 0 ? FadeKind::kInertial : FadeKind::kCross;
   switch (command.kind) {
     case POSECAST_SET_BOOL:
       return SetParameter{name, number != 0};
@@ -71,15 +72,15 @@ absl::StatusOr<Command> Read(const posecast_command& command, const Axes& axes) 
     case POSECAST_SET_RATE:
       return SetRate{number};
     case POSECAST_PLAY:
-      return Play{name.empty() ? "main" : name, text, number};
+      return Play{name.empty() ? "main" : name, text, number, fade};
     case POSECAST_ATTACH:
-      return Attach{.slot = name, .graph = text, .replace = true, .duration = number};
+      return Attach{.slot = name, .graph = text, .replace = true, .duration = number, .fade = fade};
     case POSECAST_DETACH:
-      return Detach{name, number};
+      return Detach{name, number, fade};
     case POSECAST_SET_LAYER_WEIGHT:
       return SetLayerWeight{name, number};
     case POSECAST_CHANGE_GRAPH:
-      return ChangeGraph{.graph = text, .duration = number};
+      return ChangeGraph{.graph = text, .duration = number, .fade = fade};
     case POSECAST_APPLY_ROOT_MOTION:
       return ApplyRootMotion{number != 0};
     case POSECAST_MARK_INPUT:

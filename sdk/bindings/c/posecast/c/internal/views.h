@@ -80,6 +80,13 @@ posecast_list ListViews(const All& all, std::vector<View>& views, const ViewOfOn
   return {static_cast<const void*>(views.data()), views.size(), sizeof(View)};
 }
 
+// Fills `views` from `states`, and returns them as a C list.
+inline posecast_list ListStates(const std::vector<ActiveState>& states, std::vector<posecast_active_state>& views) {
+  return ListViews(states, views, [](const ActiveState& active) {
+    return posecast_active_state{active.machine.c_str(), active.state.c_str()};
+  });
+}
+
 // Fills `views` from a map of names to numbers, and returns them as a C list.
 template <typename Map>
 posecast_list ListNumbers(const Map& numbers, std::vector<posecast_named_number>& views) {

@@ -56,10 +56,7 @@ const posecast_facts* FactsView::Update(const Character& character, const Axes& 
   }
   parameters_.clear();
   for (const auto& [name, value] : facts.parameters) parameters_.push_back({name, axes.ConvertValue(value)});
-  const auto state_view = [](const ActiveState& active) {
-    return posecast_active_state{active.machine.c_str(), active.state.c_str()};
-  };
-  view_ = {ListViews(facts.states, states_, state_view),
+  view_ = {ListStates(facts.states, states_),
            ListViews(parameters_, parameter_views_, [](const SetParameter& parameter) { return ViewOf(parameter); }),
            ListNumbers(facts.curves, curves_),
            ListNumbers(facts.body_groups, body_groups_),

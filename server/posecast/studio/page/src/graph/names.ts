@@ -32,6 +32,7 @@ const kindsOfKeys = new Map([
   ["sync_groups", "sync_group"],
   ["variations", "variation"],
   ["cues", "cue"],
+  ["sockets", "socket"],
 ]);
 
 // Returns the names of all the graph files in the project.

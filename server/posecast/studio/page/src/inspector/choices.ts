@@ -26,6 +26,8 @@ export function choicesFor(kind: string | undefined, location: JsonLocation): st
         ?.joints.flatMap(({ name, hidden }) => (hidden ? [] : name));
     case "morph":
       return useChecks.getState().rigs.get(file)?.morphs;
+    case "socket":
+      return useChecks.getState().rigs.get(file)?.sockets;
     case "mask":
       return masksOf(file).map(lastKey);
     case "cue": {

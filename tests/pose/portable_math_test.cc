@@ -3,7 +3,7 @@
 
 #include <gtest/gtest.h>
 
-#include "posecast/rig/portable_math.h"
+#include "posecast/pose/portable_math.h"
 
 namespace posecast::portable {
 namespace {

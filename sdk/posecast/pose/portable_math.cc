@@ -1,4 +1,4 @@
-#include "posecast/rig/portable_math.h"
+#include "posecast/pose/portable_math.h"
 
 #include <array>
 #include <cmath>

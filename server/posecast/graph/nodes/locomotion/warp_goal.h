@@ -1,0 +1,39 @@
+// Works out where a warp is to end, from its target and its limits.
+#pragma once
+
+#include "posecast/graph/compile/node_compiler.h"
+#include "posecast/graph/runtime/warp_request.h"
+
+namespace posecast::v1 {
+class WarpNode;
+}
+
+namespace posecast::graph {
+
+// What a warp node's expressions ask for on one tick. Lengths are in real metres.
+struct WarpAim {
+  glm::dvec3 target{0.0};  // A point in the world.
+  double stop_short = 0;
+  glm::dvec3 facing{0.0};  // A direction in the world, or zero for none.
+  glm::dvec3 socket{0.0};  // The point in character space that is to arrive.
+};
+
+// The fixed settings of a warp node.
+class WarpRules {
+ public:
+  WarpRules(const v1::WarpNode& message, const NodeCompiler& compiler);
+
+  // Returns a request with its goal filled in, for a window that opened at `start`, and whose clip moves by `own`.
+  WarpRequest Request(const Placement& start, const Motion& own, const WarpAim& aim) const;
+
+ private:
+  // Returns the yaw that is nearest to `wanted` within `max_turn_` of `own`.
+  double Limited(double wanted, double own) const;
+
+  bool faces_;
+  glm::dvec3 axes_{0.0};  // 1 for each axis that is warped.
+  double max_stretch_;    // Metres.
+  double max_turn_;       // Radians.
+};
+
+}  // namespace posecast::graph
