@@ -1,5 +1,5 @@
-// A game server for a duel, with lag-compensated shots and melee, and two bots that play it from far away. It needs a
-// server of the folder duel_assets. Watch with `viewer ADDRESS duel --shots`.
+// A game server for a duel, with lag-compensated shots and warped melee, and two bots that play it from far away. It
+// needs a server of the folder duel_assets. Watch with `viewer ADDRESS duel --shots`.
 //
 //   duel [ADDRESS [SECONDS]]
 
@@ -61,6 +61,11 @@ class Game {
     TickInput input;
     for (uint64_t player = 0; player < fighters_.size(); ++player) {
       fighters_[player].placement.position.z = player == 0 ? -3 : 3;
+      // These clients do not predict, so they show a blade and its victim at the same moment, and need no
+      // `lag_seconds`.
+      const CharacterId id = IdOf(player);
+      fighters_[player].commands.emplace_back(
+          Wield{.name = "sword", .window = "blade", .from_socket = "hilt", .to_socket = "tip", .filter = RulesFor(id)});
       input.spawns.push_back({.graph = "duelist", .placement = fighters_[player].placement, .game_id = player});
     }
     if (status.ok()) status = control_.Step(kWorld, input).value().spawns.front().status();
@@ -118,17 +123,7 @@ class Game {
     if (fighter.is_free()) Steer(fighter, intent);
     commands.insert(commands.end(), {SetParameter{"forward", intent.forward}, SetParameter{"sideways", intent.sideways},
                                      SetParameter{"swing", intent.swings}, SetParameter{"roll", intent.rolls}});
-    if (intent.swings) {
-      // It is up to the game to limit how far behind a player may claim to be.
-      const double lag = std::clamp((static_cast<double>(tick_ + 1) - intent.seen.tick()) * kTickSeconds, 0.0, 0.4);
-      commands.emplace_back(SetParameter{"foe", Target{Target::Space::kWorld, intent.foe}});
-      commands.emplace_back(Wield{.name = "sword",
-                                  .window = "blade",
-                                  .from_socket = "hilt",
-                                  .to_socket = "tip",
-                                  .lag_seconds = lag,
-                                  .filter = RulesFor(IdOf(player))});
-    }
+    commands.emplace_back(SetParameter{"foe", Target{Target::Space::kWorld, fighters_[1 - player].placement.position}});
     if (intent.shot && fighter.is_free()) Shoot(player, *intent.shot, intent.seen);
   }
 

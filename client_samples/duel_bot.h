@@ -17,7 +17,7 @@ constexpr double kTickSeconds = 1.0 / 30;
 
 // One tick of a player's input, which the player sends to the game server.
 struct Intent {
-  glm::dvec3 foe{0.0};  // Where the player sees the enemy. The fighter faces that, and lunges at it.
+  glm::dvec3 foe{0.0};  // Where the player sees the enemy. The fighter faces that.
   double forward = 0;   // The stick, from -1 to 1, as is `sideways`.
   double sideways = 0;
   bool swings = false;

@@ -61,6 +61,7 @@ add_dependencies(import_tests posecast_demo_files)
 
 posecast_tests(graph_tests
   FILES graph/*.cc)
+add_dependencies(graph_tests posecast_demo_files)
 
 posecast_tests(server_tests
   FILES world/*.cc ragdoll/*.cc stream/*.cc service/*.cc

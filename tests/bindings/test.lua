@@ -170,6 +170,20 @@ function tests.a_ray_names_the_entities_that_it_hits(world)
   same(ids_of(cast({ moment = { from_tick = tick - 1, to_tick = tick - 1 } })), "near")
 end
 
+function tests.a_ray_says_what_its_victim_was_doing_and_why_it_missed(world, Animation)
+  spawn_balls(world)
+  Animation.play("far", "march")
+  for _ = 1, 4 do world:step() end
+  local function cast(y, options) return world:raycast({ 10, y, 20 }, { 0, 0, -1 }, options) end
+  local hit = cast(1)[1]
+  same(hit.windows[1] .. hit.states.main, "guardmarch")
+  same(ids_of(cast(1, { skip_windows = { "guard" }, blocked_by_obstacles = true })), "near")
+  local hits, why = cast(1, { skip_windows = { "guard" }, length = 18, explain = true })
+  same(#hits .. why.reason .. why.name .. why.hit.entity_id, "0windowguardfar")
+  same(("%.3f"):format(select(2, cast(1.75, { explain = true })).gap), "0.250")
+  same(world:is_face_up("far"), false)
+end
+
 function tests.an_overlap_is_a_sphere_or_a_capsule(world)
   spawn_balls(world)
   same(ids_of(world:overlap({ 10, 1, -1 }, 0.4)), "")

@@ -52,7 +52,55 @@ DefaultExample ClaspExample() {
           {{"puppet.glb", broad.Gltf()}, {"clasp.gltf", source.Gltf()}}};
 }
 
-// Returns the example for each field that has a `default_json`, by the field's name in the package.
+// Returns the examples for the nodes that warp, lock feet and aim. In each, Travel has the window "go".
+std::map<std::string, DefaultExample> ExamplesOfMoves() {
+  const auto example = [](const std::string& other_value, const std::string& node) {
+    return DefaultExample{other_value, R"("pose": )" + node,
+                          R"("sockets": {"muzzle": {"joint": "hand"}}, "clips": {"Turn": {"root_motion": true},
+        "Travel": {"root_motion": true, "tracks": [{"events": [{"time": 0.1, "end": 0.8, "id": "go"}]}]}})"};
+  };
+  const auto aim = [](const std::string& target) {
+    return R"({"aim": {@ "pose": "A", "socket": "muzzle", "chain": ["spine"], "target": ")" + target + "\"}}";
+  };
+  const std::string warp = R"j({"warp": {@ "pose": "Travel", "window": "go", "to": "vec(random(), 1, -3)"}})j";
+  const auto lock = [](const std::string& pose) {
+    return R"({"foot_lock": {@ "hips": "hips", "feet": [{"joint": "foot_l", "during": "go"}], "pose": )" + pose + "}}";
+  };
+  const std::string travelling = lock(R"("Travel")");
+  const std::string turning =
+      lock(R"({"clip": {"name": "Turn", "speed": 2, "events": [{"name": "go", "time": 0.01, "end": 0.99}]}})");
+  const auto stride = [](const std::string& velocity) {
+    return R"({"stride": {@ "pose": "Travel", "hips": "hips", "feet": ["foot_l"], "velocity": ")" + velocity + "\"}}";
+  };
+  const std::string striding = R"j({"stride": {@ "hips": "hips", "feet": ["foot_l"], "velocity": "vec(0, 0, 9)", "pose":
+      {"transform": {"pose": "Travel", "joint": "thigh_l", "rotation": "vec(-55, 0, 0)"}}}})j";
+  return {
+      {"AimNode.weight", example("0.5", aim("vec(9, 1, 9)"))},
+      {"AimNode.forward", example("[1, 0, 0]", aim("vec(9, 1, 9)"))},
+      {"AimNode.max_yaw", example("89", aim("vec(9, 1, -3)"))},
+      {"AimNode.max_pitch", example("79", aim("vec(0, 90, 9)"))},
+      {"WarpNode.stop_short", example("0.5", warp)},
+      {"WarpNode.follow", example("false", warp)},
+      {"WarpNode.axes", example(R"("xz")", warp)},
+      {"WarpNode.max_turn", example("100", warp)},
+      {"FootLockNode.weight", example("0.5", travelling)},
+      {"FootLockNode.release", example("0.3", travelling)},
+      {"FootLockNode.max_distance", example("0.4", travelling)},
+      {"FootLockNode.max_drop", example("0.01", travelling)},
+      {"FootLockNode.max_turn", example("59", turning)},
+      {"FootLockNode.Foot.when",
+       example(
+           "true",
+           R"({"foot_lock": {"hips": "hips", "pose": "Travel", "feet": [{@ "joint": "foot_l", "during": "go"}]}})")},
+      {"StrideNode.weight", example("0.5", stride("vec(1, 0, 2)"))},
+      {"StrideNode.min_scale", example("0.6", stride("vec(0, 0, 0.5)"))},
+      {"StrideNode.max_scale", example("1.6", stride("vec(0, 0, 9)"))},
+      {"StrideNode.max_turn", example("91", stride("vec(1, 0, -2)"))},
+      {"StrideNode.max_drop", example("0.01", striding)},
+  };
+}
+
+// Returns the example for each other field that has a `default_json`, by the field's name in the package.
 std::map<std::string, DefaultExample> DefaultExamples() {
   const std::string travels = R"("clips": {"Travel": {"root_motion": true}})";
   const std::string clip = R"({"clip": {@ "name": "A"}})";
@@ -101,6 +149,7 @@ std::map<std::string, DefaultExample> DefaultExamples() {
           "states": {"a": {"pose": "A"}, "b": {"pose": "B"}}}})")},
       {"Transition.when", NodeExample("false", transition)},
       {"Transition.ease", NodeExample(R"("in")", transition)},
+      {"Transition.fade", NodeExample(R"("inertial")", transition)},
       {"Transition.root_motion", {R"("target")", R"("pose": )" + transition, travels}},
       {"TwoBoneIkNode.weight",
        NodeExample("0.5",
@@ -181,7 +230,8 @@ std::map<std::string, const FieldDescriptor*> FieldsWithDefaults() {
 }
 
 TEST(Defaults, WritingADeclaredDefaultIsTheSameAsLeavingTheFieldOut) {
-  const std::map<std::string, DefaultExample> examples = DefaultExamples();
+  std::map<std::string, DefaultExample> examples = DefaultExamples();
+  examples.merge(ExamplesOfMoves());
   const std::map<std::string, const FieldDescriptor*> fields = FieldsWithDefaults();
   EXPECT_EQ(fields.size(), examples.size());
   for (const auto& [name, field] : fields) {

@@ -125,7 +125,7 @@ INSTANTIATE_TEST_SUITE_P(Page, Docs,
                          testing::Values("tutorial", "rigs", "graphs", "nodes", "machines", "expressions", "events",
                                          "commands", "api", "game-server", "hits", "ragdolls", "access", "operations",
                                          "load-tests", "models", "converting", "unity-unreal", "retargeting", "bodies",
-                                         "morphs"),
+                                         "morphs", "moves"),
                          [](const auto& page) { return absl::StrReplaceAll(page.param, {{"-", "_"}}); });
 
 }  // namespace

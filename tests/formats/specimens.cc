@@ -73,16 +73,7 @@ void WriteStreams(const std::shared_ptr<const graph::Catalog>& catalog, const st
       PlayMatch(venue.world);
       venue.Publish();
     }
-    std::vector<Part> parts;
-    FrameDecoder decoder([&](std::span<const uint64_t> ids) {
-      for (const uint64_t id : ids) parts.push_back({kClipPart, venue.clips.Find(id).value()});
-      return venue.clips.FindAll(ids);
-    });
-    for (const std::string& frame : watcher.sent()) {
-      OrThrow(decoder.Decode(frame).status());
-      parts.push_back({kFramePart, frame});
-    }
-    OrThrow(WriteAtomically(folder / (std::string(name) + ".stream"), JoinParts(parts)));
+    OrThrow(WriteAtomically(folder / (std::string(name) + ".stream"), StreamOf(venue, watcher)));
   }
 }
 
@@ -174,6 +165,19 @@ void WriteSpecimens(const std::filesystem::path& folder) {
   }
   WriteStreams(project->catalog(), folder);
   WriteState(project, folder / "state");
+}
+
+std::string StreamOf(const StreamedWorld& venue, const TestSubscriber& watcher) {
+  std::vector<Part> parts;
+  FrameDecoder decoder([&](std::span<const uint64_t> ids) {
+    for (const uint64_t id : ids) parts.push_back({kClipPart, venue.clips.Find(id).value()});
+    return venue.clips.FindAll(ids);
+  });
+  for (const std::string& frame : watcher.sent()) {
+    OrThrow(decoder.Decode(frame).status());
+    parts.push_back({kFramePart, frame});
+  }
+  return JoinParts(parts);
 }
 
 }  // namespace posecast::test

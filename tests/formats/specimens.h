@@ -37,4 +37,10 @@ void PlayMatch(World& world);
 // Plays the match, and writes this release's specimens into the folder.
 void WriteSpecimens(const std::filesystem::path& folder);
 
+class StreamedWorld;
+class TestSubscriber;
+
+// Returns the frames that `watcher` has been sent, with the clips that a client would download for them, as parts.
+std::string StreamOf(const StreamedWorld& venue, const TestSubscriber& watcher);
+
 }  // namespace posecast::test

@@ -248,6 +248,12 @@ std::vector<std::string> ControlSeeds() {
   calls.Add<v1::FindHitsRequest>([](auto& it) {
     wire::WriteAll(std::vector<HitQuery>{{Ray{}}, {Overlap{.radius = 1}, Moment{1, 1}}}, *it.mutable_queries());
   });
+  calls.Add<v1::ListShotsRequest>([](auto& it) { it.set_obstacles(true); });
+  calls.Add<v1::FindHitsRequest>([](auto& it) {
+    wire::Write(HitQuery{Ray{{1, 1, -5}}, {}, {.blocked_by_obstacles = true, .skip_windows = {"blade"}}},
+                *it.add_queries());
+    it.set_explain(true);
+  });
   calls.Add<v1::LocateRequest>(
       [](auto& it) { wire::Write(LocateQuery{1, {}, {"head"}, {"grip"}, true}, *it.add_queries()); });
   calls.Add<v1::StepRequest>([](auto& it) { it.set_hold(true); });

@@ -19,6 +19,7 @@ void RunQueries(const World& world) {
   }
   world.FindHits({Overlap{.radius = 2}}).IgnoreError();
   world.FindHits({Ray{{0, 1, -5}}, SecondsAgo{0.05}}).IgnoreError();
+  world.ExplainHits({Ray{{0.5, 1, -5}}, SecondsAgo{0.05}, {.blocked_by_obstacles = true}}).IgnoreError();
   world.Hash();
 }
 
@@ -48,7 +49,8 @@ void SteerCharacter(World& world, CharacterId id, const graph::Program& program,
   if (program.player != nullptr && !program.rig->clips.empty())
     commands.emplace_back(ControlClip{program.rig->clips[tick % program.rig->clips.size()].name, true, tick % 2 == 0});
   if (!program.slots.empty() && tick % 3 == 0)
-    commands.emplace_back(Attach{program.slots[0].name, program.name, true, 0.5});
+    commands.emplace_back(Attach{program.slots[0].name, program.name, true, 0.5, "",
+                                 tick % 2 == 0 ? FadeKind::kCross : FadeKind::kInertial});
   if (tick == 9) commands.emplace_back(StartRagdoll{});
   for (const Command& command : commands) world.Send(id, {&command, 1}).IgnoreError();
 }
@@ -60,7 +62,7 @@ void Exercise(World world, int ticks) {
   RunQueries(venue.world);
   std::vector<test::TestSubscriber*> watchers;
   for (const Encoding encoding : {Encoding::kPlain, Encoding::kPoses, Encoding::kRecipes})
-    watchers.push_back(&venue.Join({.encoding = encoding}));
+    watchers.push_back(&venue.Join({.encoding = encoding, .recipe_version = kRecipeVersion}));
   venue.Tick(ticks);
   for (test::TestSubscriber* watcher : watchers) watcher->Forget();
   RunQueries(venue.world);

@@ -18,6 +18,7 @@
 #include "posecast/v1/pack.pb.h"
 #include "posecast/v1/state.pb.h"
 #include "posecast/world/replay.h"
+#include "support/graphs/pinned.h"
 
 namespace posecast::fuzz {
 namespace {
@@ -38,13 +39,18 @@ std::vector<Message> RecordsIn(FileKind kind, const std::string& file) {
   return messages;
 }
 
-// Turns the records of a specimen into an input.
+// Turns the records of a stored file, or of the specimen `name`, into an input.
 template <typename Message>
-std::string SeedOf(FileKind kind, const std::string& name, uint8_t part_kind = 0) {
+std::string InputOf(FileKind kind, const std::string& file, uint8_t part_kind = 0) {
   std::vector<Part> parts;
-  for (const Message& message : RecordsIn<Message>(kind, test::ReadSpecimen(name)))
+  for (const Message& message : RecordsIn<Message>(kind, file))
     parts.push_back({part_kind, message.SerializeAsString()});
   return test::JoinParts(parts);
+}
+
+template <typename Message>
+std::string SeedOf(FileKind kind, const std::string& name, uint8_t part_kind = 0) {
+  return InputOf<Message>(kind, test::ReadSpecimen(name), part_kind);
 }
 
 // Turns an input into a stored file of that kind, with its header and checksums.
@@ -79,6 +85,34 @@ bool RunSnapshot(std::string_view input) {
   for (const Command& command :
        std::vector<Command>{Play{"main", "move", 0.2}, Play{"main", "idle", 0.2}, SetParameter{"go", true}})
     world.Send(1 + input.size() % 3, {&command, 1}).IgnoreError();
+  Exercise(std::move(world));
+  return true;
+}
+
+// The specimens are older than warping, inertial fades and footwork, so the seeds for those come from a pinned run.
+std::shared_ptr<const graph::Catalog> MovesCatalog() {
+  static const std::shared_ptr<const graph::Catalog> catalog = test::PinnedMovesFolder().Load();
+  return catalog;
+}
+
+// Plays the start of that run. Returns its stream of recipes, and appends a few snapshots to `snapshots`.
+std::string PlayMoves(std::vector<std::string>& snapshots) {
+  test::StreamedWorld venue(MovesCatalog(), {});
+  const CharacterId id = venue.Spawn();
+  const test::TestSubscriber& watcher = venue.Join({.encoding = Encoding::kRecipes, .recipe_version = kRecipeVersion});
+  for (uint64_t tick = 1; tick <= 100; ++tick) {
+    test::OrThrow(venue.world.Send(id, test::PinnedInput(tick)));
+    venue.Tick();
+    if (tick % 10 == 5)
+      snapshots.push_back(InputOf<v1::Snapshot>(FileKind::kSnapshot, venue.world.SaveSnapshot().value()));
+  }
+  return test::StreamOf(venue, watcher);
+}
+
+bool RunMovesSnapshot(std::string_view input) {
+  World world = test::NewWorld(MovesCatalog(), 30);
+  if (!world.LoadSnapshot(FileFrom(FileKind::kSnapshot, input)).ok()) return false;
+  world.Send(1, {{SetParameter{"roll", input.size() % 2 == 0}}}).IgnoreError();
   Exercise(std::move(world));
   return true;
 }
@@ -196,12 +230,19 @@ void AddStoredTargets(Targets& targets) {
     return std::vector{
         alone, alone + SeedOf<v1::JournalRecord>(FileKind::kJournal, "state/worlds/match/2.journal", kJournalPart)};
   };
+  const auto moves = [] {
+    std::vector<std::string> seeds;
+    PlayMoves(seeds);
+    return seeds;
+  };
   const auto streams = [] {
+    std::vector<std::string> unused;
     return std::vector{test::ReadSpecimen("plain.stream"), test::ReadSpecimen("poses.stream"),
-                       test::ReadSpecimen("recipes.stream")};
+                       test::ReadSpecimen("recipes.stream"), PlayMoves(unused)};
   };
   targets.push_back({"pack", packs, RunPack, MutatePartsOf<v1::Pack>});
   targets.push_back({"snapshot", snapshots, RunSnapshot, MutatePartsOf<v1::Snapshot>});
+  targets.push_back({"moves_snapshot", moves, RunMovesSnapshot, MutatePartsOf<v1::Snapshot>});
   targets.push_back({"log", logs, RunLog, MutatePartsOf<v1::LogEntry>});
   targets.push_back({"checkpoint", checkpoints, RunCheckpoint, MutatePartsOf<v1::Checkpoint, v1::JournalRecord>});
   targets.push_back({"frames", streams, RunFrames, MutatePartsOf<v1::Frame, v1::ClipKeys>});

@@ -116,6 +116,14 @@ TEST(Arcs, AReloadThatMovesTheMixKeepsTheArc) {
   EXPECT_THAT(actor.Step().Joint("tip").translation, IsOnTheArc(18, 6 / 15.0));
 }
 
+TEST(Arcs, AnInertialFadeCarriesOnAlongTheArc) {
+  TestCharacter actor(SpinnerFolder(kFade), {"main"}, kRate);
+  actor.Step(17).Send(ChangeGraph{.graph = "main", .duration = 100, .fade = FadeKind::kInertial});
+  // The tip moves 27 cm in that tick, and slows down a little as it coasts.
+  const glm::vec3 on_the_arc = TestCharacter(SpinnerFolder(kFade), {"main"}, kRate).Step(18).Joint("tip").translation;
+  EXPECT_THAT(actor.Step().Joint("tip").translation, IsWithin(0.06, on_the_arc));
+}
+
 TEST(Arcs, NorDoesAFadeIntoAnotherGraph) {
   const SpinnerFolder folder(R"("Still")");
   folder.AddGraph("spin", R"("pose": "Spin")");

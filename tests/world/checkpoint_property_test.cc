@@ -22,7 +22,7 @@ class AnyHistory : public testing::TestWithParam<uint32_t> {
   void WriteFiles() {
     if (edits++ == 0 || random.Below(2) == 0) random.WriteGraphs(files);
     files.Write("puppet.rig.json", fmt::format(R"({{"model": "puppet.glb", "scale": {},
-        "sockets": {{"grip": {{"joint": "hand"}}}}, {}}}{})",
+        {}}}{})",
                                                1 + random.Below(2), rig, std::string(edits, ' ')));
     files.Write("giant.rig.json", R"({"model": "puppet.glb", "scale": 3})");
     files.Write("giant.graph.json", R"({"rig": "giant.rig.json", "pose": "A"})");

@@ -26,7 +26,6 @@ constexpr int kCrowdTicks = 60;
 std::shared_ptr<const graph::Catalog> LoadCrowdGraphs() {
   RandomGraphs random(3);
   const PuppetFolder files(R"("pose": "A")", R"(
-      "sockets": {"grip": {"joint": "hand"}, "tip": {"joint": "hand", "position": [2, 0, 0]}},
       "hitboxes": {"torso": {"joint": "spine", "position": [0, 0.4, 0], "radius": 0.4}}, )" +
                                                  random.Rig());
   for (int i = 0; i < kCrowdGraphs; ++i) {

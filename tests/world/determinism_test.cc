@@ -18,15 +18,19 @@ struct Setting {
   bool is_watched = false;
 };
 
-// Plays the pinned input, and returns the character's hashes half way and at the end.
-std::vector<uint64_t> PinnedHashes(const Setting& setting) {
-  static const auto catalog = PinnedFolder().Load();
+const std::vector<std::shared_ptr<graph::Catalog>>& PinnedCatalogs() {
+  static const std::vector catalogs = {PinnedFolder().Load(), PinnedMovesFolder().Load()};
+  return catalogs;
+}
+
+// Plays the pinned input, and appends the character's hashes half way and at the end.
+void AppendHashes(const std::shared_ptr<graph::Catalog>& catalog, const Setting& setting,
+                  std::vector<uint64_t>& hashes) {
   StreamedWorld venue(NewWorld(catalog, {}, {setting.threads}));
   for (size_t i = 0; i < setting.crowd; ++i) venue.Spawn();
   const CharacterId hero = venue.world.Spawn({.graph = "main", .seed = 1}).value();
   venue.Tick();
   TestSubscriber* watcher = setting.is_watched ? &venue.Join() : nullptr;
-  std::vector<uint64_t> hashes;
   for (uint64_t tick = 2; tick <= kPinnedTicks; ++tick) {
     EXPECT_THAT(venue.world.Send(hero, PinnedInput(tick)), IsOk());
     venue.Tick();
@@ -36,10 +40,15 @@ std::vector<uint64_t> PinnedHashes(const Setting& setting) {
     }
     if (tick % (kPinnedTicks / 2) == 0) hashes.push_back(venue.world.Hash(hero).value());
   }
+}
+
+std::vector<uint64_t> PinnedHashes(const Setting& setting) {
+  std::vector<uint64_t> hashes;
+  for (const auto& catalog : PinnedCatalogs()) AppendHashes(catalog, setting, hashes);
   return hashes;
 }
 
-auto IsPinned() { return ElementsAre(kPinnedHalfWay, kPinnedAtEnd); }
+auto IsPinned() { return ElementsAre(kPinnedHalfWay, kPinnedAtEnd, kPinnedMovesHalfWay, kPinnedMovesAtEnd); }
 
 TEST(Determinism, AloneAndUnwatched) { EXPECT_THAT(PinnedHashes({}), IsPinned()); }
 
@@ -59,8 +68,7 @@ TEST(Determinism, WatchedOnEachInstructionSet) {
   UseInstructionSet(usual);
 }
 
-TEST(Determinism, ThroughASnapshotOnEveryTick) {
-  const auto catalog = PinnedFolder().Load();
+void ExpectTheSameThroughSnapshots(const std::shared_ptr<graph::Catalog>& catalog) {
   World straight = NewWorld(catalog, 30);
   World copied = NewWorld(catalog, 30);
   ASSERT_THAT(straight.Spawn({"main"}), IsOk());
@@ -79,6 +87,10 @@ TEST(Determinism, ThroughASnapshotOnEveryTick) {
   }
   EXPECT_THAT(copied.GetCharacter(1).value().parameters,
               testing::Contains(SetParameter{"mood", std::string("mood 1077")}));
+}
+
+TEST(Determinism, ThroughASnapshotOnEveryTick) {
+  for (const auto& catalog : PinnedCatalogs()) ExpectTheSameThroughSnapshots(catalog);
 }
 
 }  // namespace

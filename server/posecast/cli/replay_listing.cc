@@ -14,7 +14,9 @@ void PrintLine(uint64_t tick, std::string_view kind, const std::string& text) {
 }
 
 std::string PointText(const glm::dvec3& point) {
-  return fmt::format("({:.2f}, {:.2f}, {:.2f})", point.x, point.y, point.z);
+  // Adding 0 turns a negative zero into a plain one.
+  const glm::dvec3 rounded = glm::round(point * 100.0) / 100.0 + 0.0;
+  return fmt::format("({:.2f}, {:.2f}, {:.2f})", rounded.x, rounded.y, rounded.z);
 }
 
 // Returns the victim's states and windows in brackets, or nothing if it has neither.

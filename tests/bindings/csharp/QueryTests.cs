@@ -13,6 +13,26 @@ static class QueryTests {
     Same(world.Overlap(new Vector(9, 2, 0), 0.6).Length, 1);
   }
 
+  public static void AMissIsExplained(Authority world, Character hero) {
+    hero.Play("march");
+    Step(world, 4);
+    var ray = new HitQuery { Origin = new Vector(0, 1, 9), Direction = new Vector(0, 0, -1) };
+    Hit hit = world.FindHits(ray)[0];
+    Same(hit.Windows.Single() + hit.States["main"], "guardmarch");
+    ray.SkipWindows = new[] { "guard" };
+    HitExplanation why = world.ExplainHits(ray);
+    Same(why.Reason, HitReason.Window);
+    Same(why.Name + why.Hits.Length + why.Hit.Value.Hitbox, "guard0ball");
+
+    // The old state stops running in an inertial fade, so its window closes at once.
+    hero.Play("stand", 1, inertial: true);
+    world.Step();
+    Same(world.ExplainHits(ray).Reason, HitReason.Hit);
+    ray.BlockedByObstacles = true;
+    world.SetObstacles(new[] { new Obstacle { Name = "wall", Placement = At(0, 1, 5), Radius = 1 } });
+    Has(world.ExplainHits(ray).Text, "obstacle 'wall'");
+  }
+
   public static void AnyQueryCanBeAskedByName(Authority world, Character hero) {
     hero.Send("{\"place\": {\"position\": [1, 2, 3]}}");
     world.Step();

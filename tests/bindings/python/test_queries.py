@@ -33,6 +33,33 @@ class Queries:
         self.assertEqual(len(self.world.overlap((9, 2, 0), 0.6)), 1)
         self.assertEqual(self.world.overlap((9, 2, 0), 0.6, ignore=self.hero), [])
 
+    def test_a_wall_or_a_window_stops_a_hit_and_says_so(self):
+        self.hero.play("march")
+        self.run_ticks(4)
+        shot = {"origin": (0, 1, 9), "direction": (0, 0, -1)}
+        [hit] = self.world.raycast(**shot)
+        self.assertEqual((hit.windows, hit.states), (("guard",), {"main": "march"}))
+        self.assertEqual(self.world.raycast(**shot, skip_windows=["guard"]), [])
+        why = self.world.explain_hits(Ray(**shot, skip_windows=["guard"]))
+        self.assertEqual((why.hits, why.reason, why.name, why.hit), ([], "window", "guard", hit))
+
+        self.world.set_obstacles({"wall": posecast.Obstacle((0, 1, 5), half_extents=(1, 1, 1))})
+        self.assertEqual(self.world.overlap((0, 1, 9), 9, blocked_by_obstacles=True), [])
+        why = self.world.explain_hits(Ray(**shot, blocked_by_obstacles=True))
+        self.assertEqual((why.reason, why.name), ("obstacle", "wall"))
+        assert_allclose(why.point, (0, 1, 6), atol=1e-3)
+        self.assertAlmostEqual(self.world.explain_hits(Ray((0, 1.75, 9), (0, 0, -1))).gap, 0.25, places=3)
+        self.assertIsNone(self.world.explain_hits(Overlap((999, 0, 0), 1)).hit)
+        self.assertRefused(Code.FAILED_PRECONDITION, "server|replay", self.world.query, "ControlReplay")
+
+    def test_an_inertial_fade_stops_the_old_state(self):
+        for inertial in (False, True):
+            self.hero.play("march")
+            self.world.step()
+            self.hero.play("stand", fade=1, inertial=inertial)
+            beats = [event for report in self.run_ticks(12) for event in report.events if event.name == "beat"]
+            self.assertEqual(len(beats), 0 if inertial else 1)
+
     def test_a_character_can_be_in_no_group(self):
         loner = self.world.spawn("probe", (5, 0, 0), groups=0)
         self.world.step()

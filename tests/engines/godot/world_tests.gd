@@ -62,6 +62,33 @@ func test_queries_and_their_filters() -> void:
 	expect("explanation" in world.query("Explain", {character = near}), "a query is answered")
 
 
+func test_a_dodge_and_a_wall_stop_a_shot_and_say_so() -> void:
+	var hero := world.spawn("duelist")
+	world.send(hero, commands().play("roll", 0.1, "main", true))
+	_run(8)
+	var origin := Vector3(0, 0.8, 9)
+	var hit := world.raycast(origin, Vector3.FORWARD, {radius = 0.3})
+	expect("invulnerable" in hit.windows, "the hit has the roll's window")
+	expect_equal(hit.states.main, "roll")
+	var rules := {radius = 0.3, skip_windows = ["invulnerable"], blocked_by_obstacles = true}
+	var why := world.explain_raycast(origin, Vector3.FORWARD, rules)
+	expect_equal([why.hits, why.reason], [[], PosecastWorld.HitReason.WINDOW])
+	world.set_obstacle("wall", BoxShape3D.new(), Transform3D(Basis(), Vector3(0, 0.8, 5)))
+	why = world.explain_overlap(origin, 12, {blocked_by_obstacles = true})
+	expect_equal([why.reason, why.name], [PosecastWorld.HitReason.OBSTACLE, "wall"])
+
+
+func test_a_ragdoll_gets_up_from_its_back() -> void:
+	var hero := world.spawn("duelist")
+	var push := {impulse = Vector3(0, 0, -150), point = Vector3(0, 1.4, 0)}
+	world.send(hero, commands().add({start_ragdoll = push}))
+	_run(180)
+	expect(world.get_character(hero).is_face_up, "it lies on its back")
+	world.send(hero, commands().stop_ragdoll(0.3, true))
+	_run(1)
+	expect_equal(world.get_character(hero).machines.main.state, "get_up")
+
+
 func test_a_ragdoll_lands_on_each_kind_of_obstacle() -> void:
 	var box := BoxShape3D.new()
 	box.size = Vector3(8, 2, 8)

@@ -29,6 +29,29 @@ PinnedFolder::PinnedFolder()
       "pose": {"machine": {"initial": "up", "states": {"up": {"pose": {"blend": {"by": "pitch / 90", "from": "Bend", "to": "Twist"}}, "tags": ["armed"]}}}})");
 }
 
+PinnedMovesFolder::PinnedMovesFolder()
+    : PuppetFolder(R"j(
+    "parameters": {"speed": {"type": "float"}, "pitch": {"type": "float"}, "aim": {"type": "target"}, "mood": {"type": "id"},
+                   "roll": {"type": "trigger", "lifetime": 0.2}, "taunt": {"type": "trigger"}},
+    "pose": {"foot_lock": {"hips": "hips", "feet": [{"joint": "foot_l", "during": "go"}, {"joint": "foot_r", "when": "speed < 1"}],
+      "pose": {"aim": {"target": "aim", "socket": "muzzle", "chain": ["spine", "arm"], "pose": {"machine": {"initial": "idle",
+        "states": {
+          "idle": {"pose": {"slot": {"name": "held", "fallback": "Nod"}}},
+          "move": {"pose": {"stride": {"pose": "Travel", "velocity": "vec(pitch / 45, 0, speed)", "hips": "hips", "feet": ["foot_l", "foot_r"]}}},
+          "roll": {"pose": {"warp": {"pose": {"blend": {"from": "Travel", "to": "Bend", "by": 0.3}},
+                                     "window": "go", "to": "aim", "face": true, "socket": "muzzle", "max_stretch": 2}}},
+          "stop": {"pose": {"clip": {"name": "Travel", "distance_to": "speed / 4"}}}},
+        "transitions": [
+          {"from": "*", "to": "roll", "when": "roll", "duration": 0.6, "to_self": true, "fade": "inertial"},
+          {"from": "*", "to": "stop", "when": "taunt", "duration": 0.5, "fade": "inertial"},
+          {"from": "idle", "to": "move", "when": "speed > 0.5", "duration": 0.4, "fade": "inertial"},
+          {"from": "move", "to": "idle", "when": "speed <= 0.5", "duration": 0.2},
+          {"from": ["roll", "stop"], "to": "idle", "exit_time": 0.8, "duration": 0.5, "fade": "inertial"}]}}}}}})j",
+                   R"("sockets": {"muzzle": {"joint": "hand"}},
+       "clips": {"Travel": {"root_motion": true, "tracks": [{"events": [{"time": 0.1, "end": 0.7, "id": "go"}]}]}})") {
+  AddGraph("held", R"("pose": "Twist")");
+}
+
 std::vector<Command> PinnedInput(uint64_t tick) {
   const auto dice = [](uint64_t of, uint64_t sides) {
     return static_cast<double>((Digest().Add(of).value() >> 8) % sides);

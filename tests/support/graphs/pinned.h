@@ -17,6 +17,12 @@ class PinnedFolder : public PuppetFolder {
   PinnedFolder();
 };
 
+// A folder with a graph that takes the same commands, and warps, fades inertially, locks its feet and aims.
+class PinnedMovesFolder : public PuppetFolder {
+ public:
+  PinnedMovesFolder();
+};
+
 // Returns the character's commands for `tick`. They are bit-identical on every machine.
 std::vector<Command> PinnedInput(uint64_t tick);
 
@@ -25,5 +31,8 @@ std::vector<Command> PinnedInput(uint64_t tick);
 inline constexpr uint64_t kPinnedTicks = 10'000;
 inline constexpr uint64_t kPinnedHalfWay = 0x4ed6c6022a0d4d70;
 inline constexpr uint64_t kPinnedAtEnd = 0x898c06de1d164141;
+// The same two hashes for the graph of PinnedMovesFolder.
+inline constexpr uint64_t kPinnedMovesHalfWay = 0x988dc5fde3471325;
+inline constexpr uint64_t kPinnedMovesAtEnd = 0x8740f4e1f203c986;
 
 }  // namespace posecast::test

@@ -17,8 +17,9 @@ std::string RandomGraphs::Rig() {
                                 name, times[0] * 0.4, duration / 2 + times[1] * 0.4, times[2], times[3], times[4],
                                 times[5], times[6]));
   }
-  return fmt::format(R"("masks": {{"upper": {{"spine": 1}}, "legs": {{"hips": 0.5}}}}, "clips": {{{}}})",
-                     fmt::join(clips, ", "));
+  return fmt::format(
+      R"("masks": {{"upper": {{"spine": 1}}, "legs": {{"hips": 0.5}}}}, "sockets": {{"grip": {{"joint": "hand"}}, "tip": {{"joint": "hand", "position": [2, 0, 0]}}}}, "clips": {{{}}})",
+      fmt::join(clips, ", "));
 }
 
 void RandomGraphs::WriteGraphs(const PuppetFolder& folder) {
@@ -51,7 +52,7 @@ std::string RandomGraphs::Condition() {
 }
 
 build::Pose RandomGraphs::Pose(int depth) {
-  switch (depth == 0 ? 0 : Below(8)) {
+  switch (depth == 0 ? 0 : Below(9)) {
     case 0:
       return Leaf();
     case 1:
@@ -63,7 +64,9 @@ build::Pose RandomGraphs::Pose(int depth) {
       return Machine(depth - 1);
     case 5:
       return Procedural(depth - 1);
-    case 6: {
+    case 6:
+      return Locomotion(depth - 1);
+    case 7: {
       const build::Pose first = Pose(depth - 1);
       return build::Select()
           .Option(build::Option(first).When("on"))
@@ -80,7 +83,7 @@ build::Pose RandomGraphs::Pose(int depth) {
 
 build::Pose RandomGraphs::Leaf() {
   const std::string name = ClipName();
-  switch (Below(6)) {
+  switch (Below(7)) {
     case 0:
       return build::Still(name, Number());
     case 1:
@@ -89,6 +92,8 @@ build::Pose RandomGraphs::Leaf() {
       return build::Clip(name).SyncGroup("gait");
     case 3:
       return build::Clip(name).Speed(Number()).Reverse("on").Event("part", 0.4, 0.1);
+    case 4:
+      return Maybe() ? build::Clip("Travel").DistanceTo(Number()) : build::Clip("Travel").DistanceFrom(Number());
     default:
       return build::Clip(name).Loop(Below(3) > 0);
   }
@@ -128,6 +133,7 @@ build::Pose RandomGraphs::Machine(int depth) {
     transition.When(Condition()).Duration(Between(0.1, 0.6)).Ease(OneOf({"linear", "in_out"}));
     Maybe() ? transition.Sync() : transition.Offset(Between(0, 1));
     if (Maybe()) transition.Early();
+    if (Below(3) == 0) transition.Inertial();
     if (Maybe()) transition.TargetTakesRootMotion();
     machine.Transition(transition);
   }
@@ -137,7 +143,7 @@ build::Pose RandomGraphs::Machine(int depth) {
 build::Pose RandomGraphs::Procedural(int depth) {
   const build::Pose pose = Pose(depth);
   const std::string weight = Number();
-  switch (Below(4)) {
+  switch (Below(5)) {
     case 0:
       return build::TwoBoneIk(pose, "hand", "aim").Pole("vec(1, 0, -1)").Weight(weight);
     case 1:
@@ -147,12 +153,39 @@ build::Pose RandomGraphs::Procedural(int depth) {
           .Foot(build::Foot("foot_l", "x"))
           .Foot(build::Foot("foot_r", -0.1).Normal("vec(x, 1, 0)"))
           .Weight(weight);
+    case 3:
+      return build::Aim(pose, "grip", "aim").Joint("spine").Joint("arm").Forward({1, 0, 0}).Weight(weight);
     default:
       return build::TransformJoint(pose, "arm")
           .Rotation("vec(90 * x, 20, 0)")
           .Scale("1 + x")
           .InModelSpace()
           .Weight(weight);
+  }
+}
+
+// These nodes need a clip that travels and has a window, so Travel is blended into their pose.
+build::Pose RandomGraphs::Locomotion(int depth) {
+  const build::Pose other = Pose(depth);
+  const build::Pose pose = build::Blend(other, build::Clip("Travel").Event("stance", 0.1, 0.7), Number());
+  const std::string number = Number();
+  switch (Below(3)) {
+    case 0: {
+      build::Warp warp(pose, "stance", "aim");
+      if (Maybe()) warp.Socket("grip").Follow(false).MaxStretch(1);
+      if (Maybe()) warp.Axes("xz").MaxTurn(45);
+      return warp.Face(Maybe()).StopShort(number);
+    }
+    case 1:
+      return build::FootLock(pose, "hips")
+          .Foot(build::LockedFoot("foot_l").During("stance"))
+          .Foot(build::LockedFoot("foot_r").When("on"))
+          .Weight(number);
+    default:
+      return build::Stride(pose, "hips", "vec(x, 0, 2 * smooth)")
+          .Foot(build::SteppingFoot("foot_l"))
+          .Foot(build::SteppingFoot("foot_r"))
+          .Weight(number);
   }
 }
 
@@ -174,17 +207,18 @@ Command RandomGraphs::Input() {
 Command RandomGraphs::Interruption() {
   const double duration = Between(0.1, 0.6);
   const std::string slot = fmt::format("slot{}", Below(3));
+  const FadeKind fade = Below(3) == 0 ? FadeKind::kInertial : FadeKind::kCross;
   switch (Below(12)) {
     case 0:
-      return ChangeGraph{OneOf({"main", "main", "main", "item"}), "", duration};
+      return ChangeGraph{OneOf({"main", "main", "main", "item"}), "", duration, "", fade};
     case 1:
-      return Detach{slot, duration};
+      return Detach{slot, duration, fade};
     case 2:
     case 3:
     case 4:
-      return Attach{slot, "item", true, duration};
+      return Attach{slot, "item", true, duration, "", fade};
     default:
-      return Play{fmt::format("machine{}", Below(3)), OneOf({"a", "b", "c"}), duration};
+      return Play{fmt::format("machine{}", Below(3)), OneOf({"a", "b", "c"}), duration, fade};
   }
 }
 

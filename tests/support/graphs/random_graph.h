@@ -46,6 +46,7 @@ class RandomGraphs {
   build::Pose Layers(int depth);
   build::Pose Machine(int depth);
   build::Pose Procedural(int depth);
+  build::Pose Locomotion(int depth);
   // These return a random expression: a numeric one, and a condition for a transition.
   std::string Number();
   std::string Condition();

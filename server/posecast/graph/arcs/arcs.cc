@@ -225,6 +225,14 @@ void ArcWorkspace::NoteMix(MixSite site, MixInputs inputs, std::vector<Operation
   is_marking ? marked.push_back({operations.size() - 1, site, inputs}) : CorrectMix(arcs, site, operations);
 }
 
+void ArcWorkspace::Track(const Skeleton& skeleton, double seconds, absl::FunctionRef<Recipe()> write) {
+  marked.clear();
+  is_marking = true;
+  const Recipe recipe = write();
+  is_marking = false;
+  TrackArcs(recipe, skeleton, marked, seconds, arcs);
+}
+
 void ArcWorkspace::ForgetSites() {
   for (uint32_t i = 0; i < arcs.size(); ++i) arcs[i].site = {MixSite::kReloaded, i};
 }

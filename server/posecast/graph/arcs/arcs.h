@@ -12,6 +12,8 @@
 #include <span>
 #include <vector>
 
+#include <absl/functional/function_ref.h>
+
 #include "posecast/pose/recipe.h"
 
 namespace posecast::graph {
@@ -89,6 +91,8 @@ struct ArcWorkspace {
   // Reports that the last of `operations` is the mix at `site`. If `is_marking` is set, the mix is added to `marked`.
   // Otherwise CorrectMix is applied to it.
   void NoteMix(MixSite site, MixInputs inputs, std::vector<Operation>& operations);
+  // Updates the arcs for an advance of `seconds`. `write` writes the recipe after that advance, and notes its mixes.
+  void Track(const Skeleton& skeleton, double seconds, absl::FunctionRef<Recipe()> write);
   // Detaches the arcs from their sites after a reload. Each mix then adopts the arc whose rotations are closest to its
   // own inputs.
   void ForgetSites();

@@ -66,6 +66,7 @@ class LookAhead {
     workspace_.tick_seconds = branch.seconds = kPairSeconds;
     StateLayout::kRate.In(block_.data()) = branch.weight = 1;
     branch.outgoing = true;
+    const bool has_arcs = !own.arcs.arcs.empty();
     for (Step& step : steps_) {
       ++StateLayout::kTick.In(block_.data());
       workspace_.events.Begin(own.events.main_program());
@@ -73,9 +74,13 @@ class LookAhead {
       workspace_.InvalidateValues(own.value_cells.size());
       workspace_.warps.clear();
       step.motion = source.advance(context, branch).motion;
-      step.recipe.clear();
-      step.coverage =
-          source.write_recipe(context, {step.recipe, context.library(), branch.in_layer, !own.arcs.arcs.empty()});
+      const auto write = [&] {
+        step.recipe.clear();
+        step.coverage = source.write_recipe(context, {step.recipe, context.library(), branch.in_layer, has_arcs});
+        return Recipe{step.recipe, own.libraries};
+      };
+      if (has_arcs) workspace_.arcs.Track(context.program().rig->skeleton(), kPairSeconds, write);
+      write();
     }
     return steps_;
   }

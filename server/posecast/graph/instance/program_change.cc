@@ -118,13 +118,24 @@ DissolveClock FadeFrom(const InstanceState& state, double seconds, DissolveClock
       seconds, kind);
 }
 
-// Starts `fade`, which is from the pose before a reload, unless the reload has left the pose as it was.
-void FadeIfPoseChanged(const DissolveClock& fade, InstanceState& state, Workspace& workspace) {
-  std::vector<Operation> before;
-  WriteFrozen(workspace.frozen, fade.frozen, 0, {before, 0, false, false});
-  state.WriteMain(state.MakeContext(workspace), workspace.NewRecipe(0, false));
-  const std::span<const Library* const> libraries = state.programs.libraries();
-  if (LookDifferent(state.programs.main().rig->skeleton(), {before, libraries}, {workspace.recipe, libraries})) {
+// A pose that is kept to compare another with. It lacks the corrections for arcs, which a reload finds again only on
+// its next advance.
+struct PlainPose {
+  PlainPose() = default;
+  PlainPose(const InstanceState& state, Workspace& workspace)
+      : libraries(state.programs.libraries().begin(), state.programs.libraries().end()) {
+    state.WriteMain(state.MakeContext(workspace), {operations, 0, false, false});
+  }
+
+  Recipe recipe() const { return {operations, libraries}; }
+
+  std::vector<const Library*> libraries;
+  std::vector<Operation> operations;
+};
+
+// Starts `fade`, which is from the pose `before` a reload, unless the reload has left the pose as it was.
+void FadeIfPoseChanged(const PlainPose& before, const DissolveClock& fade, InstanceState& state, Workspace& workspace) {
+  if (LookDifferent(state.programs.main().rig->skeleton(), before.recipe(), PlainPose(state, workspace).recipe())) {
     state.block[StateLayout::kDissolve] = fade;
   } else {
     workspace.frozen.Release(fade.frozen);
@@ -145,8 +156,10 @@ absl::Status ReplaceMainProgram(InstanceState& state, const ProgramChange& chang
     dissolve = FadeFrom(state, change.fade_seconds, change.fade_kind, workspace);
   if (!has_same_skeleton) workspace.frozen.Clear();
   DissolveClock reload_fade{};
+  PlainPose before;
   if (is_reload && has_same_skeleton) {
     dissolve = state.block[StateLayout::kDissolve];
+    before = {state, workspace};
     reload_fade = FadeFrom(state, kReloadSeconds, DissolveClock::Kind::kReload, workspace);
     workspace.arcs.ForgetSites();
   } else {
@@ -167,7 +180,7 @@ absl::Status ReplaceMainProgram(InstanceState& state, const ProgramChange& chang
   workspace.InvalidateValues(state.programs.value_cells());
   if (is_reload) {
     ResumeAfterReload(old, has_same_skeleton, state, workspace);
-    if (reload_fade.frozen != 0) FadeIfPoseChanged(reload_fade, state, workspace);
+    if (reload_fade.frozen != 0) FadeIfPoseChanged(before, reload_fade, state, workspace);
   } else {
     Context context = state.MakeContext(workspace);
     change.program.root->Start(context, {}, {});

@@ -32,16 +32,12 @@ void ExpireTriggers(InstanceState& state, double seconds) {
 // Updates the workspace's arcs, which keep mixed rotations from flipping (see arcs.h). It writes a scratch recipe for
 // this tick, only to find out which mixes the pose has.
 void UpdateWorkspaceArcs(const InstanceState& state, double seconds, Workspace& workspace) {
-  ArcWorkspace& tracked = workspace.arcs;
-  if (!tracked.may_flip) return tracked.arcs.clear();
-  tracked.marked.clear();
-  tracked.is_marking = true;
-  workspace.recipe.clear();
-  state.WriteMain(state.MakeContext(workspace), {workspace.recipe, 0, false, true});
-  tracked.is_marking = false;
-
-  TrackArcs({workspace.recipe, state.programs.libraries()}, state.programs.main().rig->skeleton(), tracked.marked,
-            seconds, tracked.arcs);
+  if (!workspace.arcs.may_flip) return workspace.arcs.arcs.clear();
+  workspace.arcs.Track(state.programs.main().rig->skeleton(), seconds, [&] {
+    workspace.recipe.clear();
+    state.WriteMain(state.MakeContext(workspace), {workspace.recipe, 0, false, true});
+    return Recipe{workspace.recipe, state.programs.libraries()};
+  });
 }
 
 // Ends the windows that nothing sampled, and copies the tail and the arcs from the workspace back into the state.
