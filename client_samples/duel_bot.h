@@ -1,6 +1,7 @@
 // The players of duel.cc. Each is a real client on a slow connection, and acts on what it sees.
 #pragma once
 
+#include <cmath>
 #include <deque>
 #include <optional>
 #include <string>
@@ -26,7 +27,8 @@ struct Intent {
   Moment seen;  // The moment at which the player's client was showing the enemy.
 };
 
-// A simulated player. It alternates between strafing while it shoots, and closing in with its sword.
+// A simulated player. It alternates between strafing while it shoots, and closing in with its sword. It rolls now
+// and then.
 class Bot {
  public:
   Bot(const std::string& address, CharacterId me, CharacterId enemy, double round_trip)
@@ -62,10 +64,11 @@ class Bot {
       const glm::dvec3 eye = MiddleOf(*me, "head");
       if (ticks_ % 20 == 0) intent.shot = Ray{eye, MiddleOf(*enemy, ticks_ % 40 == 0 ? "head" : "hips") - eye};
     } else {
-      intent.swings = distance < 2.6;
-      intent.forward = intent.swings ? 0 : 1;
-      intent.rolls = distance > 4 && ticks_ % 50 == 0;
+      // A blade swings over an enemy who is too near, so the bot steps back from one.
+      intent.swings = distance > 0.9 && distance < 2.6;
+      intent.forward = intent.swings ? 0 : std::copysign(1.0, distance - 2);
     }
+    intent.rolls = ticks_ % (distance > 2.6 ? 45 : 110) == 0;
     return intent;
   }
 

@@ -159,6 +159,8 @@ int Main(int argc, char** argv) {
   in.stream.transport = transports.at(transport).connector;
   in.stream.upgrade = transports.at(transport).upgrade;
   if (in.address.empty()) in.address = transports.at(transport).usual_address;
+  // A replay that is paused must show its own tick, and no guess at the next.
+  if (in.shows_shots) in.stream.playback.max_extrapolation_seconds = 0;
   in.stream.interest = InterestOf({}, in.settings);
   absl::StatusOr<posecast::Stream> stream = posecast::Subscribe(in.address, in.stream);
   if (!stream.ok()) throw std::runtime_error(std::string(stream.status().message()));

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cinttypes>
 #include <ranges>
+#include <tuple>
 
 #include "viewer/canvas.h"
 
@@ -74,13 +75,23 @@ void DrawShot(const Canvas& canvas, const posecast::Shot& shot, ImU32 colour, bo
     canvas.DrawLine(why.point, why.hit->point, IM_COL32(255, 30, 30, 255), 3);
 }
 
-// A swing has a shot for each of its ticks. Returns whether the next shot of the same attacker carries this one on,
-// which makes this one not worth explaining unless it hit.
-bool IsCarriedOn(const posecast::Shot& shot, std::span<const posecast::Shot> shots) {
-  return !shot.query && shot.hits.empty() && std::ranges::any_of(shots, [&](const posecast::Shot& other) {
-    const bool is_same_swing = !other.query && other.attacker == shot.attacker && other.weapon == shot.weapon;
-    return is_same_swing && (other.tick == shot.tick + 1 || (other.tick + 1 == shot.tick && !other.hits.empty()));
-  });
+// A swing has a shot for each of its ticks. Returns whether this one is worth explaining: it struck, or it is the one
+// that came nearest in a swing that struck nobody. Every query is worth it.
+bool IsWorthExplaining(const posecast::Shot& shot, std::span<const posecast::Shot> shots) {
+  if (shot.query || !shot.hits.empty()) return true;
+  const auto rank = [](const posecast::Shot& each) {
+    return std::tuple(each.hits.empty(), each.explanation.reason == Reason::kNobody, each.explanation.gap, each.tick);
+  };
+  for (const int way : {-1, 1}) {
+    for (uint64_t tick = shot.tick + way;; tick += way) {
+      const auto other = std::ranges::find_if(shots, [&](const posecast::Shot& each) {
+        return !each.query && each.tick == tick && each.attacker == shot.attacker && each.weapon == shot.weapon;
+      });
+      if (other == shots.end()) break;
+      if (rank(*other) < rank(shot)) return false;
+    }
+  }
+  return true;
 }
 
 void DrawReplayControls(Inspector& inspector, const posecast::ReplayState& replay) {
@@ -115,12 +126,14 @@ void DrawShots(Inspector& inspector, double tick, const Camera& camera) {
 
   const Canvas canvas(camera);
   for (const posecast::Obstacle& obstacle : seen.recent.obstacles) DrawObstacle(canvas, obstacle);
+  // Only the newest shot is drawn in full, since the hitboxes of several would hide each other.
   int listed = 0;
   for (const posecast::Shot& shot : std::views::reverse(shots)) {
     const double age = (tick - static_cast<double>(shot.tick)) / kTicksShown;
     if (age >= 1 && listed >= kShotsListed) break;
-    const bool is_explained = !IsCarriedOn(shot, shots);
-    if (age < 1) DrawShot(canvas, shot, ImColor(ColourOf(shot, static_cast<float>(1 - age * age))), is_explained);
+    const bool is_explained = IsWorthExplaining(shot, shots);
+    if (age < 1)
+      DrawShot(canvas, shot, ImColor(ColourOf(shot, static_cast<float>(1 - age * age))), is_explained && listed == 0);
     if (!is_explained || ++listed > kShotsListed) continue;
     ImGui::PushStyleColor(ImGuiCol_Text, ColourOf(shot, 1));
     ImGui::TextWrapped("%" PRIu64 ": %s", shot.tick, shot.explanation.text.c_str());

@@ -12,7 +12,8 @@ namespace {
 constexpr int kInertialRate = 200;
 constexpr FadeKind kInertial = FadeKind::kInertial;
 
-constexpr const char* kTwoStates = R"("parameters": {"go": {"type": "trigger"}}, "pose": {"machine": {"initial": "a",
+constexpr const char* kTwoStates =
+    R"("event_delivery": "weighted", "parameters": {"go": {"type": "trigger"}}, "pose": {"machine": {"initial": "a",
     "states": {"a": {"pose": "A"}, "b": {"pose": "B"}, "slot": {"pose": {"slot": {"name": "s", "fallback": "A"}}},
                "run": {"pose": "Travel"}, "once": {"pose": {"clip": {"name": "A", "loop": false, "speed": 4}}}},
     "transitions": [{"from": "a", "to": "b", "when": "go", "duration": 0.4, "fade": "inertial"},
@@ -76,6 +77,7 @@ TEST(InertialFades, StopTheOldStateAtOnce) {
   TestCharacter actor = Fader();
   actor.Step(kInertialRate / 2).TakeEvents();
   EXPECT_EQ(actor.Send(Play{"main", "b", 0.4, kInertial}).Step(kInertialRate / 2).TakeEvents(), "101:guard]");
+  EXPECT_THAT(Fader().Step(kInertialRate / 2).Send(Play{"main", "b", 0.4}).Step(20).TakeEvents(), HasSubstr("beat"));
 }
 
 TEST(InertialFades, CarryOnRootMotion) {

@@ -7,7 +7,9 @@
 #include "harness/folders.h"
 #include "harness/gltf_writer.h"
 #include "harness/temp_folder.h"
+#include "harness/worlds.h"
 #include "posecast/demo/character_assets.h"
+#include "posecast/folder/graph_folder.h"
 #include "support/matchers.h"
 #include "support/process.h"
 
@@ -62,16 +64,21 @@ std::string GreenSignBehindOthers() {
                                   "targets": [{"POSITION": 2}]}]}])");
 }
 
-// The viewer's picture of the demo with one character.
+// A picture that the viewer has taken.
 class Screenshot {
  public:
-  Screenshot(const TempFolder& folder, const std::string& character, const std::string& transport) {
+  // Runs a command that takes the viewer's flag --screenshot.
+  Screenshot(const TempFolder& folder, std::vector<std::string> command) {
     const std::string picture = folder.path() / "picture.png";
-    Process demo({"posecast", "demo", character, "--characters", "1", "--falls", "0", "--viewer",
-                  BuildFolder() / "bin/viewer", "--screenshot", picture, "--transport", transport});
-    if (demo.Wait() == 0) pixels_.reset(stbi_load(picture.c_str(), &width, &height, nullptr, 3));
-    if (pixels_ == nullptr) throw std::runtime_error("there is no picture: " + demo.err());
+    command.insert(command.end(), {"--screenshot", picture});
+    Process process(command);
+    if (process.Wait() == 0) pixels_.reset(stbi_load(picture.c_str(), &width, &height, nullptr, 3));
+    if (pixels_ == nullptr) throw std::runtime_error("there is no picture: " + process.err());
   }
+  // Shows the demo with one character.
+  Screenshot(const TempFolder& folder, const std::string& character, const std::string& transport)
+      : Screenshot(folder, {"posecast", "demo", character, "--characters", "1", "--falls", "0", "--viewer",
+                            BuildFolder() / "bin/viewer", "--transport", transport}) {}
 
   glm::ivec3 operator()(int x, int y) const { return glm::make_vec3(pixels_.get() + 3 * (y * width + x)); }
   // Returns the pixel at which the camera looks, which is the middle of the model.
@@ -115,6 +122,31 @@ TEST_P(ViewerOver, DrawsTheDemosModelPosedAndTexturedWithItsShadow) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Transport, ViewerOver, testing::Values("grpc", "websocket"));
+
+TEST(Viewer, DrawsAReplaysShotAndTheHitboxesThatItMissed) {
+  const TempFolder folder;
+  World world = NewWorld(GraphFolder::Load(demo::MannequinFolder()).value()->catalog(), 30);
+  ASSERT_THAT(world.Record(folder.path() / "log", {.queries = true}), IsOk());
+  ASSERT_THAT(world.Spawn({"mannequin"}), IsOk());
+  world.Step();
+  ASSERT_THAT(world.FindHits({Ray{{-5, 2.1, 0}, kX}}).value(), IsEmpty());
+  world.Step();
+  Process replay({"posecast", "replay", demo::MannequinFolder(), folder.path() / "log", "--serve", "0", "--seek", "2",
+                  "--paused"});
+  const Screenshot at(folder, {"viewer", replay.WaitForLine("world 'replay' on "), "replay", "--shots"});
+
+  // A miss is orange. The ray crosses the left of the picture, and the hitboxes are in its middle, under the panels.
+  const auto count_orange = [&](int from_x, int to_x, int from_y) {
+    int count = 0;
+    for (int y = from_y; y < at.height; ++y) {
+      for (int x = from_x; x < to_x; ++x)
+        count += glm::distance(glm::vec3(at(x, y)), glm::vec3(255, 140, 25)) < 40 ? 1 : 0;
+    }
+    return count;
+  };
+  EXPECT_GT(count_orange(at.width / 4, at.width * 2 / 5, 0), 100);
+  EXPECT_GT(count_orange(at.width * 2 / 5, at.width * 3 / 5, at.height / 2), 100);
+}
 
 TEST(Viewer, SaysWhyItCannotStart) {
   Process server({"posecast", "serve", demo::MannequinFolder(), "--port", "0", "--websocket", "127.0.0.1:0"});

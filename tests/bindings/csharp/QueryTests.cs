@@ -24,9 +24,10 @@ static class QueryTests {
     Same(why.Reason, HitReason.Window);
     Same(why.Name + why.Hits.Length + why.Hit.Value.Hitbox, "guard0ball");
 
-    // The old state stops running in an inertial fade, so its window closes at once.
+    // An inertial fade coasts for at most 0.2 m, where a cross-fade would go on for a metre.
     hero.Play("stand", 1, inertial: true);
-    world.Step();
+    Step(world, 12);
+    Same(world.FindHits(ray)[0].Point.Z < 0.8 + 0.2 + 0.5, true);
     Same(world.ExplainHits(ray).Reason, HitReason.Hit);
     ray.BlockedByObstacles = true;
     world.SetObstacles(new[] { new Obstacle { Name = "wall", Placement = At(0, 1, 5), Radius = 1 } });

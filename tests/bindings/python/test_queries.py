@@ -53,12 +53,14 @@ class Queries:
         self.assertRefused(Code.FAILED_PRECONDITION, "server|replay", self.world.query, "ControlReplay")
 
     def test_an_inertial_fade_stops_the_old_state(self):
-        for inertial in (False, True):
+        # At 2 m/s, a cross-fade of a second goes about 1 m. An inertial one coasts for at most a tenth of a second.
+        for inertial, least, most in [(False, 0.8, 1.2), (True, 0.1, 0.2)]:
             self.hero.play("march")
             self.world.step()
+            self.hero.place((0, 0, 0))
             self.hero.play("stand", fade=1, inertial=inertial)
-            beats = [event for report in self.run_ticks(12) for event in report.events if event.name == "beat"]
-            self.assertEqual(len(beats), 0 if inertial else 1)
+            self.run_ticks(12)
+            self.assertTrue(least < self.hero.state().placement.position[2] <= most, self.hero.state().placement)
 
     def test_a_character_can_be_in_no_group(self):
         loner = self.world.spawn("probe", (5, 0, 0), groups=0)
