@@ -17,7 +17,9 @@ export function commandsFor({ forward, sideways, facing, roll, swing, shot, foe,
   return [
     ...(facing ? [{ place: { rotation: { x: 0, y: facing.y, z: 0, w: facing.w } } }] : []),
     ...(vault ? vaultCommands(vault) : []),
-    ...(foe ? [{ set: { name: "foe", value: { targetValue: { space: "SPACE_WORLD", position: { x: foe.x, z: foe.z } } } } }] : []),
+    ...(foe
+      ? [{ set: { name: "foe", value: { targetValue: { space: "SPACE_WORLD", position: { x: foe.x, z: foe.z } } } } }]
+      : []),
     { set: { name: "forward", value: { floatValue: forward } } },
     { set: { name: "sideways", value: { floatValue: sideways } } },
     ...triggers.map(([name]) => ({ set: { name, value: { boolValue: true } } })),

@@ -11,6 +11,7 @@
 #include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
+#include "posecast/json/message_reader.h"
 #include "posecast/v1/authoring.pb.h"
 #include "posecast/v1/graph.pb.h"
 #include "posecast/v1/rig.pb.h"
@@ -186,7 +187,7 @@ std::map<std::string, DefaultExample> DefaultExamples() {
 
 // Plays an example with the field set to `value`, or left out if that is empty. Returns all that can be observed of it.
 std::string BehaviourWith(const DefaultExample& example, const FieldDescriptor& field, const std::string& value) {
-  const std::string member = value.empty() ? "" : absl::StrCat("\"", field.name(), "\": ", value, ",");
+  const std::string member = value.empty() ? "" : absl::StrCat("\"", JsonKeyOf(field), "\": ", value, ",");
   const PuppetFolder folder(absl::StrReplaceAll(example.graph, {{"@", member}}),
                             absl::StrReplaceAll(example.rig, {{"@", member}}));
   for (const auto& [name, bytes] : example.models) folder.Write(name, bytes);

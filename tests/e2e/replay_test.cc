@@ -73,7 +73,10 @@ TEST_F(RecordedFight, IsPausedSteppedAndQueriedAtAnyTick) {
   EXPECT_THAT(control.ListShots("replay").value().shots, testing::Contains(testing::Field(&Shot::tick, 9)).Times(2));
   expect_at({.step = 1000}, 30);
   EXPECT_THAT(control.ControlReplay("replay", {.seek = 31}), Fails(absl::StatusCode::kOutOfRange, "ticks 0 to 30"));
-  EXPECT_THAT(control.Despawn("replay", 2), Not(IsOk()));
+  for (const absl::Status& status : {control.Despawn("replay", 2), control.Send("replay", 2, {{SetRate{2}}}),
+                                     control.Spawn("replay", {"main"}).status(), control.SetObstacles("replay", {})})
+    EXPECT_THAT(status, Fails(absl::StatusCode::kFailedPrecondition, "is a replay"));
+  EXPECT_THAT(control.SaveSnapshot("replay"), IsOk());
 
   expect_at({.seek = 25}, 25);
   Stream stream = Subscribe(address, {"replay"}).value();

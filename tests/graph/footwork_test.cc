@@ -75,10 +75,12 @@ TEST(FootLock, LetsGoWhenTheCharacterIsTeleportedOrDraggedAway) {
               IsWithin(0.001, planted + 2.0 * kZ));
 }
 
-TEST(FootLock, NeedsFootEventsOrACondition) {
+TEST(FootLock, NamesWhatIsWrongWithIt) {
   EXPECT_THAT(
       AthleteFolder(R"("pose": {"foot_lock": {"pose": "Idle", "hips": "hips", "feet": ["foot_l"]}})").Problems(),
       HasSubstr("left_down"));
+  EXPECT_THAT(AthleteFolder(R"("pose": {"foot_lock": {"pose": "Walk", "feet": ["foot_l", "foot_l"]}})").Problems(),
+              testing::AllOf(HasSubstr("'hips' must name a joint"), HasSubstr("listed twice")));
 }
 
 constexpr const char* kFittedWalk =
@@ -105,11 +107,22 @@ TEST(Stride, TurnsTheHipsButNotTheChest) {
   EXPECT_THAT(turned.Joint("chest").rotation, IsRotation(plain.Joint("chest").rotation));
 }
 
+TEST(Stride, FitsEvenTheFirstPoseThatItShows) {
+  const NewCharacter walker{.graph = "main", .parameters = {{"velocity", glm::dvec3(1.5, 0, 0.9)}}};
+  TestCharacter actor(
+      AthleteFolder(R"("parameters": {"velocity": {"type": "vector"}}, "pose": )" + std::string(kFittedWalk)), walker);
+  const glm::vec3 first = actor.Joint("toe_l").translation;
+  EXPECT_THAT(actor.Step(10).Joint("toe_l").translation, IsWithin(1e-3, first));
+}
+
 TEST(Stride, GivesRootMotionTheVelocityWithinItsLimits) {
   const PuppetFolder folder(
       R"("parameters": {"velocity": {"type": "vector"}}, "pose": {"stride": {"pose": "Travel", "velocity": "velocity", "hips": "hips", "feet": ["foot_l", "foot_r"]}})",
       R"("clips": {"Travel": {"root_motion": true}})");
-  for (const auto& [wanted, got] : {std::pair{glm::dvec3(1.5, 0, 2), glm::dvec3(1.5, 0, 2)}, {{0, 0, 9}, {0, 0, 3}}}) {
+  for (const auto& [wanted, got] : {std::pair{glm::dvec3(1.5, 0, 2), glm::dvec3(1.5, 0, 2)},
+                                    {{0, 0, 9}, {0, 0, 3}},
+                                    {{0, 0, 0.1}, {0, 0, 1}},
+                                    {{0, 0, 0}, {0, 0, 1}}}) {
     TestCharacter actor(folder);
     const glm::dvec3 start = actor.Set("velocity", wanted).Step(10).placement().position;
     EXPECT_THAT(actor.Step(10).placement().position - start, IsWithin(1e-4, got));
@@ -151,6 +164,13 @@ TEST(DistanceMatching, AStartAndAPivotAreMeasuredFromTheirMarks) {
       {.graph = "main", .parameters = {{"metres", -0.6}}});
   EXPECT_NEAR(pivot.Get().clip.value().time, 0.1, 0.002);
   EXPECT_NEAR(pivot.Set("metres", 0.5).Step().Get().clip.value().time, 0.65, 0.002);
+}
+
+TEST(DistanceMatching, AllowsForTheScaleOfTheMotion) {
+  TestCharacter actor(
+      R"("parameters": {"metres": {"type": "float"}}, "pose": {"clip": {"name": "Travel", "distance_from": "metres", "motion_scale": 2}})",
+      R"("clips": {"Travel": {"root_motion": true}})");
+  EXPECT_NEAR(actor.Set("metres", 1.0).Step().placement().position.z, 1, 0.01);
 }
 
 TEST(DistanceMatching, NeedsRootMotionAndAKnownMark) {

@@ -73,6 +73,12 @@ TEST(InertialFades, CarryOnFromAClipThatHasJustEnded) {
   EXPECT_EQ(actor.State(), "b");
 }
 
+TEST(InertialFades, KeepTheVelocityThroughTwoOnOneTick) {
+  TestCharacter actor = Fader();
+  actor.Step(kInertialRate / 2).Send(Play{"main", "run", 0.4, kInertial}).Send(Play{"main", "b", 0.4, kInertial});
+  EXPECT_THAT(StepVelocity(actor), IsWithin(0.25, kX));
+}
+
 TEST(InertialFades, StopTheOldStateAtOnce) {
   TestCharacter actor = Fader();
   actor.Step(kInertialRate / 2).TakeEvents();

@@ -113,6 +113,28 @@ TEST(Warp, MakesUpForACorrectionButIsEndedByATeleport) {
   }
 }
 
+TEST(Warp, WithALimitOnItsStretchNeverDashes) {
+  TestCharacter actor = Traveller(R"("max_stretch": 0.5,)");
+  actor.Set("goal", InWorld({0, 0, 9}));
+  for (int tick = 1; tick <= 10; ++tick) actor.Send(Place{}).Step();
+  // The last tick has the clip's own 0.2 m, and twice a tenth of the stretched 2.5 m.
+  EXPECT_THAT(actor.placement().position, IsAt(0, 0, 0.7));
+}
+
+TEST(Warp, BringsASocketThereInABlendOfClipsWhoseWindowsDiffer) {
+  for (const char* sync : {"true", "false"}) {
+    TestCharacter actor(
+        AthleteFolder(fmt::format(
+            R"({}, "pose": {{"warp": {{"window": "go", "to": "goal", "socket": "palm", "pose": {{"blend": {{"by": 0.6, "sync": {},
+        "from": {{"clip": {{"name": "Roll", "events": [{{"name": "go", "time": 0.1, "end": 1.2}}]}}}},
+        "to": {{"clip": {{"name": "Vault", "events": [{{"name": "go", "time": 0.1, "end": 0.5}}]}}}}}}}}}}}})",
+            kGoals, sync)),
+        {"main"}, 20);
+    actor.Set("goal", InWorld({1, 1, 2})).Step(10);
+    EXPECT_THAT(SocketInWorld(actor, "palm").position, IsWithin(0.01, glm::dvec3(1, 1, 2))) << sync;
+  }
+}
+
 TEST(Warp, ArrivesAtAnyScale) {
   EXPECT_THAT(Traveller(R"("stop_short": 1,)", 1, 3).Set("goal", InWorld({0, 0, 5})).Step(10).placement().position,
               IsAt(0, 0, 4));

@@ -162,6 +162,9 @@ TEST_F(CombatRules, AFilterThatStopsAHitIsNamed) {
   EXPECT_EQ(Why({AtVictim(), {}, {.ignore = {2}}}).reason, Reason::kIgnored);
   EXPECT_EQ(Why({AtVictim(), {}, {.groups = 2}}).reason, Reason::kGroups);
   EXPECT_EQ(Why({AtVictim(), {}, {.hitbox_groups = {"feet"}}}).reason, Reason::kHitboxGroup);
+  // A ray that starts inside its shooter, who is of another team, has missed, and was not stopped by that.
+  Run(2, {SetGroups{2}}, 1);
+  EXPECT_EQ(Why({Ray{{0, 1.4, 0}, {1.5, 0.4, -1.5}}, {}, {.groups = 2}}).reason, Reason::kMissed);
 }
 
 TEST(Shots, AreKeptForAToolWhileItAsks) {

@@ -134,7 +134,9 @@ static unsafe class Arguments {
                           HasGroups = (ulong)Flag(given.Groups.HasValue),
                           HitboxGroups = arena.Add(given.HitboxGroups),
                           HitboxGroupCount = CountOf(given.HitboxGroups),
- SkipWindows = arena.Add(given.SkipWindows), SkipWindowCount = CountOf(given.SkipWindows), BlockedByObstacles = Flag(given.BlockedByObstacles) };
+                          SkipWindows = arena.Add(given.SkipWindows),
+                          SkipWindowCount = CountOf(given.SkipWindows),
+                          BlockedByObstacles = Flag(given.BlockedByObstacles) };
   }
 
   public static LocateQuery Write(Posecast.LocateQuery given, Arena arena) {

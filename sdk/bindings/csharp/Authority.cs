@@ -141,7 +141,7 @@ public abstract unsafe class Authority : IDisposable {
     GC.KeepAlive(this);
   }
 
-  /// <summary>Adds shapes that ragdolls collide with. Each replaces any obstacle of the same name.</summary>
+  /// <summary>Adds shapes that stop ragdolls and hits. Each replaces any obstacle of the same name.</summary>
   public void SetObstacles(params Obstacle[] obstacles) {
     if (obstacles == null) throw new ArgumentNullException(nameof(obstacles));
     arena.Clear();

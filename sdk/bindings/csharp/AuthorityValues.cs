@@ -23,7 +23,7 @@ public sealed class GraphInfo {
 }
 
 /// <summary>
-/// A static shape that ragdolls collide with: a box whose edges are rounded by `Radius`. With no `HalfExtents` it is a
+/// A static shape that stops ragdolls and hits: a box whose edges are rounded by `Radius`. With no `HalfExtents` it is a
 /// sphere, and with `Vertices` and `Indices` it is a triangle mesh instead.
 /// </summary>
 public struct Obstacle {

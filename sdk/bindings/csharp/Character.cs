@@ -111,7 +111,8 @@ public struct Character {
 
   void Queue(int kind, string name = null, string text = null, double number = 0,
              Placement placement = default(Placement), bool inertial = false) {
-    var command = new Command { Kind = kind, Character = Id, Number = number, Placement = placement, Tick = tick, Inertial = Arguments.Flag(inertial) };
+    var command = new Command { Kind = kind,           Character = Id, Number = number,
+                                Placement = placement, Tick = tick,    Inertial = Arguments.Flag(inertial) };
     (commands ?? World.Commands).Add(command, name, text);
   }
 }

@@ -110,7 +110,7 @@ static unsafe class Results {
                                      Parent = native->Parent,
                                      IsLimp = native->IsLimp != 0,
                                      IsAsleep = native->IsAsleep != 0,
- IsFaceUp = native->IsFaceUp != 0,
+                                     IsFaceUp = native->IsFaceUp != 0,
                                      Scale = native->Scale,
                                      Rig = names.Read(native->Rig) };
     for (int i = 0; i < native->Machines.Count; ++i) {
@@ -271,7 +271,9 @@ static unsafe class Results {
                               Weapon = names.Read(hit->Weapon),
                               Fraction = hit->Fraction,
                               Parent = hit->Parent,
-                              ParentGameId = hit->ParentGameId, Windows = ToArray(hit->Windows, Texts), States = states };
+                              ParentGameId = hit->ParentGameId,
+                              Windows = ToArray(hit->Windows, Texts),
+                              States = states };
   }
 
   // Reads a joint or a socket, whose structs have the same layout.

@@ -113,7 +113,7 @@ class ControlClient {
   // Returns where each query's character was at the query's time, with the joints, sockets and hitboxes asked for.
   absl::StatusOr<std::vector<absl::StatusOr<Location>>> Locate(const std::string& world,
                                                                std::span<const LocateQuery> queries) const;
-  // Changes the scenery that ragdolls collide with. Each obstacle in `set` replaces any that has its name.
+  // Changes the scenery that stops ragdolls and hits. Each obstacle in `set` replaces any that has its name.
   absl::Status SetObstacles(const std::string& world, std::span<const Obstacle> set,
                             std::span<const std::string> remove = {}) const;
 

@@ -50,7 +50,8 @@ std::vector<std::string> KeysOf(const pb::Descriptor& type) {
   if (inline_field != nullptr) keys = KeysOf(*inline_field->message_type());
   for (int i = 0; i < type.field_count(); ++i) {
     const pb::FieldDescriptor* field = type.field(i);
-    if (field != inline_field && std::ranges::find(keys, field->name()) == keys.end()) keys.emplace_back(field->name());
+    if (field != inline_field && std::ranges::find(keys, JsonKeyOf(*field)) == keys.end())
+      keys.emplace_back(JsonKeyOf(*field));
   }
   return keys;
 }
@@ -180,6 +181,9 @@ class MessageReader {
   // Returns the field of `type` that a JSON key names, or null. An inline field has no key, and is never returned.
   const pb::FieldDescriptor* FindField(const pb::Descriptor& type, const std::string& key) const {
     const pb::FieldDescriptor* field = type.FindFieldByName(key);
+    for (int i = 0; field == nullptr && i < type.field_count(); ++i) {
+      if (JsonKeyOf(*type.field(i)) == key) field = type.field(i);
+    }
     if (field == nullptr && takes_protobuf_spelling_) field = type.FindFieldByCamelcaseName(key);
     return field != nullptr && !field->options().GetExtension(v1::json_inline) ? field : nullptr;
   }
@@ -195,6 +199,10 @@ class MessageReader {
     }
     if (member.type == Json::Type::kNull) return;
     if (field == nullptr) return ReadMember(member, *reflection.AddMessage(&message, inline_field), nullptr);
+    if (const std::string& flagged = field->options().GetExtension(v1::json_flag_of);
+        !flagged.empty() && member.type == Json::Type::kBool)
+      return diagnostics_.Error(member.key_source,
+                                fmt::format("{} needs a {} beside it", Quoted(member.key), Quoted(flagged)));
     if (const pb::OneofDescriptor* oneof = field->real_containing_oneof()) {
       if (const pb::FieldDescriptor* other = reflection.GetOneofFieldDescriptor(message, oneof)) {
         return diagnostics_.Error(member.key_source, fmt::format("{} cannot stand beside {}; keep one of them",
@@ -364,6 +372,11 @@ absl::Status ReadApiJson(std::string_view text, std::string_view name, pb::Messa
     MessageReader(diagnostics, /*takes_protobuf_spelling=*/true).Read(*json, message, name);
   if (diagnostics.error_count() == 0) return absl::OkStatus();
   return absl::InvalidArgumentError(diagnostics.findings().front().message);
+}
+
+std::string JsonKeyOf(const pb::FieldDescriptor& field) {
+  const std::string& key = field.options().GetExtension(v1::json_key);
+  return key.empty() ? std::string(field.name()) : key;
 }
 
 }  // namespace posecast

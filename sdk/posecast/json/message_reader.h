@@ -31,4 +31,7 @@ void ReadFileJson(const Json& json, std::string_view name, google::protobuf::Mes
 // list. It returns the first error, whose message refers to the top-level value as `name`.
 absl::Status ReadApiJson(std::string_view text, std::string_view name, google::protobuf::Message& message);
 
+// Returns the key that a field has in JSON. That is its name, unless it has the option `json_key`.
+std::string JsonKeyOf(const google::protobuf::FieldDescriptor& field);
+
 }  // namespace posecast

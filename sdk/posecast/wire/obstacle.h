@@ -1,4 +1,4 @@
-// The scenery that ragdolls collide with.
+// The scenery that stops ragdolls and hits.
 #pragma once
 
 #include <string>
@@ -8,8 +8,8 @@
 
 namespace posecast {
 
-// A static shape that ragdolls collide with: a box whose edges are rounded by `radius`. With zero `half_extents` it is
-// a sphere, and with `vertices` and `indices` it is a triangle mesh instead.
+// A static shape that stops ragdolls and hits: a box whose edges are rounded by `radius`. With zero `half_extents` it
+// is a sphere, and with `vertices` and `indices` it is a triangle mesh instead.
 struct Obstacle {
   std::string name;
   Placement placement;

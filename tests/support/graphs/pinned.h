@@ -32,7 +32,7 @@ inline constexpr uint64_t kPinnedTicks = 10'000;
 inline constexpr uint64_t kPinnedHalfWay = 0x4ed6c6022a0d4d70;
 inline constexpr uint64_t kPinnedAtEnd = 0x898c06de1d164141;
 // The same two hashes for the graph of PinnedMovesFolder.
-inline constexpr uint64_t kPinnedMovesHalfWay = 0x988dc5fde3471325;
-inline constexpr uint64_t kPinnedMovesAtEnd = 0x8740f4e1f203c986;
+inline constexpr uint64_t kPinnedMovesHalfWay = 0x9e38eb94f398022e;
+inline constexpr uint64_t kPinnedMovesAtEnd = 0x35d1c15d58812908;
 
 }  // namespace posecast::test

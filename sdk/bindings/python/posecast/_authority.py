@@ -131,7 +131,7 @@ class Authority(Handle):
         self._call("delete_blackboard", text(name))
 
     def set_obstacles(self, obstacles: Mapping[str, Obstacle | None]) -> None:
-        """Adds or replaces what ragdolls collide with, by name. None removes an obstacle, and all others stay."""
+        """Adds or replaces what stops ragdolls and hits, by name. None removes an obstacle, and all others stay."""
         added = native_array(c.Obstacle, (native_obstacle(n, it) for n, it in obstacles.items() if it is not None))
         removed = native_texts([name for name, it in obstacles.items() if it is None])
         self._call("set_obstacles", added, len(added), removed, len(removed))

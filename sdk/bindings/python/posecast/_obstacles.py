@@ -1,4 +1,4 @@
-"""The static shapes that ragdolls collide with, and their conversion for C."""
+"""The static shapes that stop ragdolls and hits, and their conversion for C."""
 
 from collections.abc import Iterable
 from ctypes import c_float, c_uint32

@@ -97,7 +97,7 @@ class SchemaWriter {
   void AddProperties(const pb::Descriptor& type, Schema& properties) {
     for (int i = 0; i < type.field_count(); ++i) {
       const pb::FieldDescriptor& field = *type.field(i);
-      const std::string name(field.name());
+      const std::string name = JsonKeyOf(field);
       if (field.options().GetExtension(v1::json_inline)) {
         AddProperties(*field.message_type(), properties);
       } else if (!properties.contains(name)) {

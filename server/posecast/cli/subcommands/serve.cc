@@ -229,6 +229,8 @@ void AddServeCommand(CLI::App& app, int& status) {
     if (listen_wins) in->port.reset();
     status = PrintDiagnostics(diagnostics);
     if (status == 0 && in->folder.empty()) throw CLI::RequiredError("folder");
+    if (status == 0 && in->options.logs_queries && in->options.log_folder.empty())
+      throw CLI::RequiresError("--record-queries", "--record");
     if (status == 0) status = Serve(*in);
   });
 }

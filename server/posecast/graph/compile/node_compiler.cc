@@ -207,7 +207,9 @@ const RigClip* NodeCompiler::FindClip(std::string_view key, const std::string& n
 }
 
 std::optional<int> NodeCompiler::FindJoint(std::string_view key, const std::string& name) const {
-  return posecast::FindJoint(rig(), name, source_[key], diagnostics());
+  if (!name.empty()) return posecast::FindJoint(rig(), name, source_[key], diagnostics());
+  Error(source_[key], fmt::format("'{}' must name a joint", key));
+  return std::nullopt;
 }
 
 const Socket* NodeCompiler::FindSocket(std::string_view key, const std::string& name) const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <optional>
+#include <ranges>
 
 namespace posecast::graph {
 namespace {
@@ -17,12 +18,16 @@ bool DifferOnlyInValue(const Operation& a, const Operation& b) {
 class LaterRecipe {
  public:
   LaterRecipe(std::span<const Operation> present, std::span<const Operation> later)
-      : present_(present), later_(later), is_alike_(std::ranges::equal(present, later, DifferOnlyInValue)) {}
+      : present_(present),
+        later_(later),
+        front_(CountAlike(present, later)),
+        back_(CountAlike(std::views::reverse(present), std::views::reverse(later))) {}
 
-  // Returns the later value of the operation at `index`. If the recipe's operations have changed, only a clip can be
-  // followed: it is the sample of the same clip whose time is nearest.
+  // Returns the later value of the operation at `index`. In the part of the recipe whose operations have changed, only
+  // a clip can be followed: it is the sample of the same clip whose time is nearest.
   std::optional<double> ValueOf(size_t index) const {
-    if (is_alike_) return later_[index].value;
+    if (index < front_) return later_[index].value;
+    if (present_.size() - index <= back_) return later_[later_.size() - (present_.size() - index)].value;
     const Operation& own = present_[index];
     if (own.kind != Kind::kSample) return std::nullopt;
     std::optional<double> nearest;
@@ -35,9 +40,14 @@ class LaterRecipe {
   }
 
  private:
+  static size_t CountAlike(const auto& a, const auto& b) {
+    return std::ranges::mismatch(a, b, DifferOnlyInValue).in1 - a.begin();
+  }
+
   std::span<const Operation> present_;
   std::span<const Operation> later_;
-  bool is_alike_;
+  size_t front_;  // How many operations the two recipes have in common at their fronts, and at their backs.
+  size_t back_;
 };
 
 // Returns whether a clip can play from `time` by `change` seconds without meeting either of its ends, or a step.

@@ -28,10 +28,14 @@ class PlayingClip : public Node {
   // root motion, multiplied by `motion_scale`.
   UpdateResult Play(const Context& context, const Branch& branch, const Sweep& sweep) const {
     if (player_.clip->root.empty()) return {player_.Play(context, branch, sweep)};
-    const double scale = Bounded(Number(motion_scale_, context), -kMaxSpeed, kMaxSpeed);
+    const double scale = ReadMotionScale(context);
     const Motion motion = player_.Play(context, branch, sweep) * scale;
     if (ClipWatch& watch = context.workspace().clips; watch.is_on() && branch.moves) watch.last().motion_scale = scale;
     return {motion};
+  }
+
+  double ReadMotionScale(const Context& context) const {
+    return Bounded(Number(motion_scale_, context), -kMaxSpeed, kMaxSpeed);
   }
 
   // Writes the clip's pose at `time`, and returns its coverage.
@@ -257,9 +261,11 @@ class MatchedClip final : public ClockedClip {
     clock(context).Start(length(), length().duration > 0 ? time / length().duration : 0, false);
   }
 
-  // Returns how far past the mark the root is to be, in metres at the rig's size.
+  // Returns how far past the mark the root is to be, in the clip's own metres.
   double ReadMetres(const Context& context) const {
-    return sign_ * Bounded(Number(distance_, context), -kMaxDistance, kMaxDistance) / context.scale();
+    constexpr double kLeastScale = 1e-6;
+    const double scale = std::max(std::abs(ReadMotionScale(context)), kLeastScale) * context.scale();
+    return sign_ * Bounded(Number(distance_, context), -kMaxDistance, kMaxDistance) / scale;
   }
 
   double sign_;  // -1 if the expression counts down to the mark.

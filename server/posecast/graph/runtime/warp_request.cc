@@ -13,7 +13,8 @@ Motion WarpRequest::Apply(const Placement& placement, Motion motion) const {
   }
   const glm::dvec3 arrival = placement.position + placement.rotation * motion.Then(remaining).travel();
   const glm::dvec3 error = frame * (axes * (glm::conjugate(frame) * (goal - arrival)));
-  return motion + Motion::Along(to_character * error) * share;
+  const double length = glm::length(error);
+  return motion + Motion::Along(to_character * error) * (length * share > most ? most / length : share);
 }
 
 }  // namespace posecast::graph

@@ -19,6 +19,7 @@ struct WarpRequest {
   glm::dvec3 axes;                   // 1 for each axis that is warped, and 0 for the others.
   Motion remaining;                  // The clip's own motion from the end of this tick to the end of the window.
   double share;                      // How much of the error is made up on this tick. It is 1 on the window's last.
+  double most;                       // The longest correction that this tick may make.
 };
 
 }  // namespace posecast::graph

@@ -134,6 +134,8 @@ class WorldCall final : public UnaryCall<Request, Response> {
   // Calls the overload of Answer() for the request. A read-only query is given a QueryBudget.
   absl::Status RunHandler(HostedWorld& hosted) {
     if constexpr (requires(Request request, Response response) { Answer(hosted, request, response); }) {
+      if (!kIsForReplays<Request> && hosted.replay_handler())
+        return absl::FailedPreconditionError("this world is a replay, which only its log can change");
       return Answer(hosted, this->request(), this->response());
     } else {
       QueryBudget budget = BudgetFor(hosted);

@@ -16,7 +16,8 @@ using Reason = HitExplanation::Reason;
 constexpr double kNearMargin = 0.5;
 constexpr double kMiddleMargin = 4;
 constexpr double kFarMargin = 32;
-// A ray that meets an ignored character within this many metres is taken to be leaving its own shooter.
+// A ray that meets a character whom its filter leaves out within this many metres is taken to be leaving its own
+// shooter.
 constexpr double kShootersReach = 1;
 
 // Returns the sentence for an explanation whose other members are filled in.
@@ -55,18 +56,23 @@ class MissFinder {
 
   HitExplanation Find() const {
     const std::vector<HitExplanation> prevented = FindPrevented();
-    const auto is_passed_over = [](const HitExplanation& each) {
-      return each.reason == Reason::kIgnored || each.reason == Reason::kProp;
+    const bool is_ray = std::holds_alternative<Ray>(probe_.shape);
+    // A ray often leaves its own shooter, whom a filter may leave out by the groups of its team.
+    const auto is_at_shooter = [&](const HitExplanation& each) {
+      return is_ray && each.hit && each.hit->distance <= kShootersReach;
+    };
+    const auto is_passed_over = [&](const HitExplanation& each) {
+      return each.reason == Reason::kIgnored || each.reason == Reason::kProp ||
+             (each.reason == Reason::kGroups && is_at_shooter(each));
     };
     const auto ruled_out = std::ranges::find_if_not(prevented, is_passed_over);
     if (ruled_out != prevented.end()) return *ruled_out;
 
     const std::optional<Blockage> end = probe_.FindEndOfRay();
     if (std::optional<HitExplanation> near = FindNearest(kNearMargin, end)) return *near;
-    // A blade always meets its own wielder, and a ray often leaves its own shooter.
-    const bool is_ray = std::holds_alternative<Ray>(probe_.shape);
+    // A blade always meets its own wielder.
     for (const HitExplanation& each : prevented) {
-      if (!probe_.wielder && (!is_ray || (each.hit && each.hit->distance > kShootersReach))) return each;
+      if (!probe_.wielder && !is_at_shooter(each)) return each;
     }
     if (end) return {.reason = Reason::kObstacle, .name = end->obstacle->name, .point = end->point};
     for (const double margin : {kMiddleMargin, kFarMargin}) {

@@ -50,7 +50,7 @@ posecast_code posecast_world_write_blackboard(posecast_world* world, const char*
 posecast_code posecast_world_read_blackboard(posecast_world* world, const char* blackboard, posecast_list* values);
 // Deletes a blackboard. The characters that were bound to it keep the values of their parameters.
 posecast_code posecast_world_delete_blackboard(posecast_world* world, const char* blackboard);
-// Changes what ragdolls collide with. Removes the obstacles that `removed` names, and then adds `obstacles`, each of
+// Changes what stops ragdolls and hits. Removes the obstacles that `removed` names, and then adds `obstacles`, each of
 // which replaces any of the same name.
 posecast_code posecast_world_set_obstacles(posecast_world* world, const posecast_obstacle* obstacles, size_t count,
                                            const char* const* removed, size_t removed_count);

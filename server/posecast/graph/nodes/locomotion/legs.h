@@ -1,6 +1,7 @@
 // The hips and legs that the foot_lock and stride nodes move.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include <fmt/core.h>
@@ -33,6 +34,8 @@ class Legs {
       const std::optional<int> contact = foot.has_contact() ? part.FindJoint("contact", foot.contact()) : limb.end;
       legs_.push_back({limb, static_cast<uint16_t>(contact.value_or(0))});
       if (limb.end == 0) continue;
+      if (std::ranges::count(legs_, limb.end, [](const Leg& leg) { return leg.limb.end; }) > 1)
+        part.Error(part.source(), "this foot is listed twice");
       if (hips) part.CheckBelow("joint", limb.upper, *hips);
       if (contact && contact != limb.end) part.CheckBelow("contact", *contact, limb.end);
     }

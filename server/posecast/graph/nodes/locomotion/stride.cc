@@ -3,6 +3,7 @@
 #include <numbers>
 #include <vector>
 
+#include "posecast/diagnostics/names.h"
 #include "posecast/graph/nodes/kinds.h"
 #include "posecast/graph/nodes/locomotion/legs.h"
 #include "posecast/pose/portable_math.h"
@@ -31,6 +32,10 @@ class Stride final : public Procedural {
       const std::optional<int> joint =
           FindJoint(compiler.rig(), message.spine(i), compiler["spine"][i], compiler.diagnostics());
       if (joint) compiler.CheckBelow("spine", *joint, legs_.hips());
+      for (size_t leg = 0; joint && leg < legs_.size(); ++leg) {
+        if (*joint == legs_[leg].limb.upper || compiler.rig().skeleton().IsAbove(legs_[leg].limb.upper, *joint))
+          compiler.Error(compiler["spine"][i], fmt::format("{} is part of a leg", Quoted(message.spine(i))));
+      }
       spine_.push_back(static_cast<uint16_t>(joint.value_or(0)));
     }
     const auto may_travel = [](const RigClip* clip) { return clip == nullptr || clip->ground_speed > 0.0; };
@@ -40,14 +45,14 @@ class Stride final : public Procedural {
   }
 
   UpdateResult Advance(Context& context, const Branch& branch) const override {
-    const glm::dvec3 wanted = Vector(velocity_, context) / context.scale();
+    const glm::dvec2 wanted = WantedVelocity(context);
     UpdateResult result;
     const std::span<const PlayedClip> played =
         context.workspace().clips.During([&] { result = Procedural::Advance(context, branch); });
     Gait& gait = context[gait_];
     if (branch.weight > 0 && branch.seconds > 0) {
       const glm::dvec2 own = TravelOf(played) / (branch.weight * branch.seconds);
-      Follow(gait, Fit(own, {wanted.x, wanted.z}, gait), branch.seconds);
+      Follow(gait, Fit(own, wanted, gait), branch.seconds);
     }
     const Motion turned = result.motion.Turned(gait.turn * weight(context));
     const double scale = 1 + gait.stretch * weight(context);
@@ -76,16 +81,16 @@ class Stride final : public Procedural {
     return travel;
   }
 
-  // Returns the change that gives clips whose velocity is `own` the velocity `wanted`. It dies away as either comes to
-  // a stand, where it has no direction.
+  // Returns the change that gives clips whose velocity is `own` the velocity `wanted`. It dies away as the clips come
+  // to a stand. So does its turn as `wanted` does, which then has no direction.
   Gait Fit(const glm::dvec2& own, const glm::dvec2& wanted, const Gait& last) const {
     constexpr double kSlowestSpeed = 0.2;
     const double speed = Bounded(glm::length(wanted), 0, kMaxCoordinate);
-    const double share = std::min({glm::length(own), speed, kSlowestSpeed}) / kSlowestSpeed;
-    if (!(share > 0)) return {.own_yaw = last.own_yaw};
+    const double share = std::min(glm::length(own) / kSlowestSpeed, 1.0);
+    if (!(share > 0 && std::isfinite(glm::length(own)))) return {.own_yaw = last.own_yaw};
     const double own_yaw = portable::Atan2(own.x, own.y);
     const double turn = portable::Wrap(portable::Atan2(wanted.x, wanted.y) - own_yaw);
-    return {Bounded(turn, -max_turn_, max_turn_) * share,
+    return {Bounded(turn, -max_turn_, max_turn_) * std::min(share, speed / kSlowestSpeed),
             (std::clamp(speed / glm::length(own), min_scale_, max_scale_) - 1) * share, own_yaw};
   }
 
@@ -101,7 +106,24 @@ class Stride final : public Procedural {
             portable::Wrap(toward(gait.own_yaw, portable::Wrap(wanted.own_yaw - gait.own_yaw), kTurnASecond)), 1};
   }
 
-  void Reset(Context& context) const override { context[gait_] = {}; }
+  // No clip has played yet, so the first pose is fitted to the velocity that the running clips are about to have.
+  void AfterStart(Context& context, const Branch& /*branch*/) const override {
+    glm::dvec2 own(0.0);
+    VisitRunning(input(), context, {}, [&](const Node& node, Context& its_context, const Branch& branch) {
+      const RigClip* clip = node.playhead(its_context).clip;
+      if (clip == nullptr || !branch.moves) return;
+      const Timing timing = node.timing(its_context);
+      const double rate = timing.length > 0 ? clip->duration() / timing.length : 1;
+      own += clip->direction * (branch.weight * clip->ground_speed.value_or(0) * (timing.reversed ? -rate : rate));
+    });
+    context[gait_] = Fit(own, WantedVelocity(context), {});
+  }
+
+  // Returns the x and z of the velocity that the gait is to have, at the rig's size.
+  glm::dvec2 WantedVelocity(const Context& context) const {
+    const glm::dvec3 wanted = Vector(velocity_, context) / context.scale();
+    return {wanted.x, wanted.z};
+  }
 
   void WriteChange(const Context& context, RecipeWriter recipe, double weight) const override {
     const Gait& gait = context[gait_];

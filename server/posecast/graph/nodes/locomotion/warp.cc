@@ -22,6 +22,13 @@ struct Pass {
       return std::max(clip->to() - start, 0.0) / (window.end - start);
     return std::clamp(clip->PathBetween(start, clip->to()) / path_left, 0.0, 1.0);
   }
+  // Returns the part of the whole window that this advance has crossed, by its path or its time, whichever is more.
+  double Fraction() const {
+    const double end = std::min(clip->to(), window.end);
+    const double whole_path = clip->PathBetween(window.start, window.end);
+    return std::max(whole_path > 0 ? clip->PathBetween(start, end) / whole_path : 0,
+                    (end - start) / (window.end - window.start));
+  }
   bool is_over() const { return window.end <= clip->to() + kTimeTolerance; }
 
   const PlayedClip* clip;
@@ -61,10 +68,11 @@ class Warp final : public Modifier {
     if (pass && (state.is_open == 0 || pass->window.start > pass->clip->from() + kTimeTolerance)) Open(context, *pass);
     if (pass && ReadTarget(context, target)) {
       aim.target = state.target;
-      if (socket_ != nullptr) aim.socket = SocketAtEnd(context, played);
+      if (socket_ != nullptr) aim.socket = SocketAtEnd(context, *pass, played);
       WarpRequest request = rules_.Request(state.start, state.own, aim);
       request.remaining = Remaining(*pass, played).Scaled(context.scale());
       request.share = pass->Share();
+      request.most = rules_.MostCorrection(state.own, pass->Fraction());
       context.workspace().warps.push_back(request);
     }
     if (!pass || pass->is_over()) state = {};
@@ -148,16 +156,19 @@ class Warp final : public Modifier {
     return total > pass.clip->weight ? sum * (1 / total) : own;
   }
 
-  // Returns where the socket will be in character space as the window ends, in real metres.
-  glm::dvec3 SocketAtEnd(const Context& context, std::span<const PlayedClip> played) const {
+  // Returns where the socket will be in character space as the window ends, in real metres. Until then, each clip is
+  // taken to play on at its present rate.
+  glm::dvec3 SocketAtEnd(const Context& context, const Pass& pass, std::span<const PlayedClip> played) const {
+    const double advanced = pass.clip->to() - pass.clip->from();
+    const double left = pass.window.end - kTimeTolerance - pass.clip->to();
     Workspace& workspace = context.workspace();
     input().WriteRecipe(context, workspace.NewRecipe(context.library(), false));
     for (const PlayedClip& clip : played) {
-      const std::optional<PlayedClip::Window> window = clip.FindWindow(window_, clip.from());
+      const double rate = advanced > kTimeTolerance ? (clip.to() - clip.from()) / advanced : 1;
       for (Operation& operation : workspace.recipe) {
-        if (window && operation.kind == Operation::Kind::kSample && operation.index == clip.index &&
+        if (operation.kind == Operation::Kind::kSample && operation.index == clip.index &&
             operation.library == clip.library)
-          operation.value = static_cast<float>(clip.FileTime(window->end - kTimeTolerance));
+          operation.value = static_cast<float>(clip.FileTime(clip.to() + rate * left));
       }
     }
     if (workspace.recipe.empty()) return glm::dvec3(0.0);

@@ -37,6 +37,11 @@ double WarpRules::Limited(double wanted, double own) const {
   return own + std::clamp(portable::Wrap(wanted - own), -max_turn_, max_turn_);
 }
 
+// Twice the stretched move is enough to turn the clip's own motion right round.
+double WarpRules::MostCorrection(const Motion& own, double fraction) const {
+  return 2 * (glm::length(own.travel()) + max_stretch_) * std::max(fraction, 0.0);
+}
+
 // All of this is in the character's space as the window opened. A target that is beyond the limit on the turn is
 // replaced by the nearest point within it.
 WarpRequest WarpRules::Request(const Placement& start, const Motion& own, const WarpAim& aim) const {

@@ -25,6 +25,9 @@ class WarpRules {
 
   // Returns a request with its goal filled in, for a window that opened at `start`, and whose clip moves by `own`.
   WarpRequest Request(const Placement& start, const Motion& own, const WarpAim& aim) const;
+  // Returns the longest correction for an advance through `fraction` of the window. It keeps a character that has been
+  // held back, or whose target jumps about, from moving at any speed.
+  double MostCorrection(const Motion& own, double fraction) const;
 
  private:
   // Returns the yaw that is nearest to `wanted` within `max_turn_` of `own`.

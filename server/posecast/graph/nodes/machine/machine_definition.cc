@@ -113,7 +113,7 @@ void AddTransition(MachineDefinition& machine, const v1::Transition& message, co
                                   "this transition reads events, which come later in the tick, so it cannot be early");
   }
   transition.takes_motion = message.root_motion() == v1::FADE_MOTION_TARGET;
-  transition.is_inertial = message.fade() == v1::FADE_INERTIAL;
+  transition.is_inertial = message.fade_kind() == v1::FADE_INERTIAL;
   if (transition.is_inertial && transition.ease != Ease::kLinear && transition.ease != kInertialEase)
     compiler.diagnostics().Warning(compiler["ease"], "an inertial fade has a curve of its own, so this has no effect");
 

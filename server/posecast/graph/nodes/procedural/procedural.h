@@ -54,6 +54,8 @@ class Procedural : public Modifier {
   virtual void Read(Context& /*context*/) const {}
   // Clears whatever else the subclass remembers, as the node starts.
   virtual void Reset(Context& /*context*/) const {}
+  // Lets the subclass prepare for the pose that is shown before its first advance. The input has been started.
+  virtual void AfterStart(Context& /*context*/, const Branch& /*branch*/) const {}
   // Writes the operations that change the pose on top of the stack. `weight` is above 0.
   virtual void WriteChange(const Context& context, RecipeWriter recipe, double weight) const = 0;
 
@@ -61,6 +63,7 @@ class Procedural : public Modifier {
     Reset(context);
     ReadAll(context);
     input().Start(context, branch, offset);
+    AfterStart(context, branch);
   }
 
   // Evaluates and stores the node's weight, and then the subclass's expressions.
