@@ -150,7 +150,7 @@ std::map<std::string, DefaultExample> DefaultExamples() {
           "states": {"a": {"pose": "A"}, "b": {"pose": "B"}}}})")},
       {"Transition.when", NodeExample("false", transition)},
       {"Transition.ease", NodeExample(R"("in")", transition)},
-      {"Transition.fade", NodeExample(R"("inertial")", transition)},
+      {"Transition.fade_kind", NodeExample(R"("inertial")", transition)},
       {"Transition.root_motion", {R"("target")", R"("pose": )" + transition, travels}},
       {"TwoBoneIkNode.weight",
        NodeExample("0.5",

@@ -122,22 +122,28 @@ TEST(MannequinTest, ArmsSwingAgainstTheLegs) {
   }
 }
 
-TEST(MannequinTest, EveryClipEndsInItsFirstPose) {
+TEST(MannequinTest, EveryClipEndsInItsFirstPoseOrElseInTheStance) {
   for (const Clip& clip : TheMannequin().clips) {
-    EXPECT_LT(PoseDistance(clip.frames.front(), clip.frames.back()), 1e-4f) << clip.name;
+    const bool starts_elsewhere =
+        clip.name == "SwordBackhand" || clip.name == "SwordChop" || clip.name.starts_with("GetUp");
+    const Pose& wanted = starts_elsewhere ? FramesOf("Jump").front() : clip.frames.front();
+    EXPECT_LT(PoseDistance(wanted, clip.frames.back()), 1e-4f) << clip.name;
   }
 }
 
 TEST(MannequinTest, OneShotsStartInThePoseThatTheyInterrupt) {
-  for (const std::string_view name : {"Jump", "Roll", "SwordSwing", "HitReaction"}) {
+  for (const std::string_view name : {"Jump", "Roll", "SwordSwing", "Vault", "HitReaction"}) {
     EXPECT_LT(PoseDistance(FramesOf(name).front(), FramesOf("Idle").front()), 0.03f) << name;
   }
   EXPECT_LT(PoseDistance(FramesOf("Reload").front(), FramesOf("AimForward").front()), 1e-4f);
 }
 
-TEST(MannequinTest, OnlyRollAndSwordSwingMoveTheRoot) {
+TEST(MannequinTest, OnlyTheRollTheVaultAndTheCutsMoveTheRoot) {
   for (const Clip& clip : TheMannequin().clips) {
-    const float travel = clip.name == "Roll" ? 3 : clip.name == "SwordSwing" ? 0.8f : 0;
+    const float travel = clip.name == "Roll"              ? 3
+                         : clip.name == "Vault"           ? 2.2f
+                         : clip.name.starts_with("Sword") ? 0.8f
+                                                          : 0;
     EXPECT_EQ(PositionOf(clip.frames.back(), kRoot), glm::vec3(0, 0, travel)) << clip.name;
   }
 }

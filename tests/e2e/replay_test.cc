@@ -48,9 +48,8 @@ TEST_F(RecordedFight, IsListedWithItsEventsStrikesAndMisses) {
   EXPECT_EQ(replay.Wait(), 0) << replay.err();
   for (const char* line : {"4  event   character 1: edge begins\n",
                            "4  strike  character 1's 'sword' hit hitbox 'torso' of character 2 [in main/run]\n",
-                           "9  query   ray from (10.00, 1.40, 1.50) along (-1.00, 0.00, 0.00): it missed hitbox "
-                           "'torso' of character 2 by 0.200 m",
-                           "it hit hitbox 'torso' of character 2",
+                           "9  query   ray from (10.00, 1.40, 1.50) along (-1.00, 0.00, 0.00): it missed",
+                           "it missed hitbox 'torso' of character 2 by 0.200 m", "it hit hitbox 'torso' of character 2",
                            "16  swing   character 1's 'sword' struck nobody: it missed", "Every tick's hash matches"})
     EXPECT_THAT(replay.out(), HasSubstr(line));
 }

@@ -47,11 +47,12 @@ TEST_F(Reloading, ACharacterKeepsItsParametersAndItsStateByName) {
       "pose": {"blend": {"by": "x + boost", "from": "B", "to": "D", "sync": false}}})",
                                R"("boost": {"type": "float"}, )"));
   EXPECT_THAT(Reload(actor.world()), ElementsAre("main"));
-  actor.Set("boost", 0.125).Step();
+  // The new pose has faded in after two ticks.
+  actor.Set("boost", 0.125).Step(2);
   EXPECT_EQ(actor.State(), "busy");
   EXPECT_NEAR(actor.Weight('D'), 0.375, kPoseTolerance);
-  EXPECT_NEAR(actor.Time('B'), 0.6, kPoseTolerance);
-  EXPECT_NEAR(actor.Get().machines.at(0).seconds, 0.6, kPoseTolerance);
+  EXPECT_NEAR(actor.Time('B'), 0.7, kPoseTolerance);
+  EXPECT_NEAR(actor.Get().machines.at(0).seconds, 0.7, kPoseTolerance);
   EXPECT_EQ(actor.TakeEvents(), "");
 }
 
@@ -125,9 +126,9 @@ TEST_F(Reloading, ARollbackToBeforeItEndsUpOnTheNewGraphToo) {
   files.AddGraph("main", Guard(R"("busy": {"pose": "D"})"));
   Reload(actor.world());
   ASSERT_THAT(actor.Step().world().Restore(saved), IsOk());
-  EXPECT_NEAR(actor.Step().Weight('D'), 1, kPoseTolerance);
+  EXPECT_NEAR(actor.Step(2).Weight('D'), 1, kPoseTolerance);
   ASSERT_THAT(actor.world().LoadSnapshot(snapshot), IsOk());
-  EXPECT_NEAR(actor.Step().Weight('D'), 1, kPoseTolerance);
+  EXPECT_NEAR(actor.Step(2).Weight('D'), 1, kPoseTolerance);
   EXPECT_THAT(actor.world().Reload(Load()->catalog()), Fails(kInvalidArgument, "its own catalog"));
 }
 

@@ -145,7 +145,7 @@ TEST(DistanceMatching, AStopEndsWithinTwoCentimetresOfItsMark) {
         ASSERT_NEAR(actor.Set("left", left).Step().placement().position.z, distance - left, 0.02) << tick;
       }
       EXPECT_NEAR(actor.Step(rate).placement().position.z, distance, 0.02);
-      EXPECT_NEAR(actor.Get().clip.value().time, 1.6, 1e-5);
+      EXPECT_NEAR(actor.Get().clip.value_or(ClipTime()).time, 1.6, 1e-5);
     }
   }
 }
@@ -155,15 +155,15 @@ TEST(DistanceMatching, AStartAndAPivotAreMeasuredFromTheirMarks) {
       R"("clips": {"Travel": {"root_motion": true, "tracks": [{"events": [{"time": 0.4, "id": "turn"}]}]}})";
   const std::string parameters = R"("parameters": {"metres": {"type": "float"}}, "pose": )";
   TestCharacter start(parameters + R"({"clip": {"name": "Travel", "distance_from": "metres"}})", rig);
-  EXPECT_NEAR(start.Set("metres", 0.7).Step().Get().clip.value().time, 0.35, 0.002);
+  EXPECT_NEAR(start.Set("metres", 0.7).Step().Get().clip.value_or(ClipTime()).time, 0.35, 0.002);
   // The playhead never goes back.
-  EXPECT_NEAR(start.Set("metres", 0.2).Step().Get().clip.value().time, 0.35, 0.002);
+  EXPECT_NEAR(start.Set("metres", 0.2).Step().Get().clip.value_or(ClipTime()).time, 0.35, 0.002);
 
   TestCharacter pivot(
       PuppetFolder(parameters + R"({"clip": {"name": "Travel", "distance_from": "metres", "mark": "turn"}})", rig),
       {.graph = "main", .parameters = {{"metres", -0.6}}});
-  EXPECT_NEAR(pivot.Get().clip.value().time, 0.1, 0.002);
-  EXPECT_NEAR(pivot.Set("metres", 0.5).Step().Get().clip.value().time, 0.65, 0.002);
+  EXPECT_NEAR(pivot.Get().clip.value_or(ClipTime()).time, 0.1, 0.002);
+  EXPECT_NEAR(pivot.Set("metres", 0.5).Step().Get().clip.value_or(ClipTime()).time, 0.65, 0.002);
 }
 
 TEST(DistanceMatching, AllowsForTheScaleOfTheMotion) {

@@ -169,7 +169,8 @@ uint32_t CoarsestTier(const Scene& scene) {
 
 TEST(Datagrams, OneThatIsLostHoldsUpOnlyItsOwnCharactersAndOnlyForARoundTrip) {
   DatagramGame game(100, {.round_trip = 0.1});
-  game.Play(3);
+  // The first frames are late, and count as jitter for three seconds after them.
+  game.Play(5);
   // A link that has lost nothing has no parity, so the datagram must be sent again.
   game.after_tick = [&] { ASSERT_TRUE(game.relay.TakeMessage()); };
   game.Play(1.0 / 30);

@@ -44,7 +44,8 @@ TEST(GettingUp, StartsFromWhereTheBodyLiesAndWhichWayUp) {
       world.Step();
       EXPECT_THAT(PositionOf(world, 1, "head"), IsWithin(0.35, head)) << tick;
     }
-    EXPECT_EQ(world.GetCharacter(1).value().clip.value().clip, is_face_up ? "GetUpFromBack" : "GetUpFromFront");
+    EXPECT_EQ(world.GetCharacter(1).value().clip.value_or(ClipTime()).clip,
+              is_face_up ? "GetUpFromBack" : "GetUpFromFront");
     EXPECT_NEAR(world.placement(1).position.y, 0, 0.05);
   }
   EXPECT_THAT(on_the_back, testing::AllOf(testing::Gt(0), testing::Lt(8)));

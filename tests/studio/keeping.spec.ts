@@ -39,7 +39,7 @@ test("a field keeps its line and its comment when it is emptied and typed again"
   await studio.card("Walk").locator("b").click();
   await studio.field("Duration").clear();
   await page.keyboard.type("3");
-  await studio.field("Duration or Ground speed or Time").selectOption("Ground speed");
+  await studio.field("Duration or Ground speed or Time or Distance to or Distance from").selectOption("Ground speed");
   await studio.field("Loop").check();
   await studio.save();
   expect(studio.read(file)).toBe(text.replace('"duration": 2', '"ground_speed": 3').replace("false", "true"));

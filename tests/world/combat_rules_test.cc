@@ -150,7 +150,7 @@ TEST_F(CombatRules, AMissIsExplainedByTheNearestHitbox) {
   const HitExplanation why = Why({AtVictim(0.42)});
   EXPECT_EQ(why.reason, Reason::kMissed);
   EXPECT_NEAR(why.gap, 0.12, 1e-3);
-  EXPECT_THAT(why.hit.value().point, IsWithin(0.005, kVictimAt + glm::dvec3(0.3, 1.4, 0)));
+  EXPECT_THAT(why.hit.value_or(Hit()).point, IsWithin(0.005, kVictimAt + glm::dvec3(0.3, 1.4, 0)));
   EXPECT_THAT(why.point, IsWithin(0.005, kVictimAt + glm::dvec3(0.42, 1.4, 0)));
   EXPECT_EQ(why.text, "it missed hitbox 'torso' of character 2 by 0.120 m");
   EXPECT_NEAR(Why({Overlap{kVictimAt + 3.0 * kY, 0.5}}).gap, 0.8, 1e-3);

@@ -23,8 +23,8 @@ public sealed class GraphInfo {
 }
 
 /// <summary>
-/// A static shape that stops ragdolls and hits: a box whose edges are rounded by `Radius`. With no `HalfExtents` it is a
-/// sphere, and with `Vertices` and `Indices` it is a triangle mesh instead.
+/// A static shape that stops ragdolls and hits: a box whose edges are rounded by `Radius`. With no `HalfExtents` it is
+/// a sphere, and with `Vertices` and `Indices` it is a triangle mesh instead.
 /// </summary>
 public struct Obstacle {
   public string Name;

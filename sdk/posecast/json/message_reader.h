@@ -13,6 +13,7 @@
 
 namespace google::protobuf {
 class EnumValueDescriptor;
+class FieldDescriptor;
 class Message;
 }  // namespace google::protobuf
 

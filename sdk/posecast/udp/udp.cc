@@ -112,7 +112,8 @@ class UdpLink final : public internal::AsioLink {
 
   // Delivers the contents of the datagram of `size` bytes in `incoming_`.
   void Decrypt(size_t size) {
-    dtls_->Receive({incoming_.data(), size}, [this](std::string_view plain) { Deliver(std::string(plain)); });
+    if (dtls_)
+      dtls_->Receive({incoming_.data(), size}, [this](std::string_view plain) { Deliver(std::string(plain)); });
   }
 
   const std::function<absl::StatusOr<internal::SslPointer>()> make_ssl_;

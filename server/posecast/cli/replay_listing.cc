@@ -24,7 +24,8 @@ std::string VictimText(const std::optional<Hit>& hit) {
   if (!hit) return "";
   std::vector<std::string> parts;
   parts.reserve(hit->states.size() + hit->windows.size());
-  for (const auto& [machine, state] : hit->states) parts.push_back("in " + Printable(machine + '/' + state));
+  for (const auto& [machine, state] : hit->states)
+    parts.push_back(fmt::format("in {}/{}", Printable(machine), Printable(state)));
   for (const std::string& window : hit->windows) parts.push_back(Printable(window) + " open");
   return parts.empty() ? "" : " [" + absl::StrJoin(parts, ", ") + "]";
 }

@@ -24,10 +24,10 @@ static class QueryTests {
     Same(why.Reason, HitReason.Window);
     Same(why.Name + why.Hits.Length + why.Hit.Value.Hitbox, "guard0ball");
 
-    // An inertial fade coasts for at most 0.2 m, where a cross-fade would go on for a metre.
+    // An inertial fade goes nearly the whole 0.2 m in its first tick, where a cross-fade would go 0.18 m.
     hero.Play("stand", 1, inertial: true);
-    Step(world, 12);
-    Same(world.FindHits(ray)[0].Point.Z < 0.8 + 0.2 + 0.5, true);
+    world.Step();
+    Same(world.FindHits(ray)[0].Point.Z > 0.8 + 0.19 + 0.5, true);
     Same(world.ExplainHits(ray).Reason, HitReason.Hit);
     ray.BlockedByObstacles = true;
     world.SetObstacles(new[] { new Obstacle { Name = "wall", Placement = At(0, 1, 5), Radius = 1 } });

@@ -52,14 +52,14 @@ class Queries:
         self.assertIsNone(self.world.explain_hits(Overlap((999, 0, 0), 1)).hit)
         self.assertRefused(Code.FAILED_PRECONDITION, "server|replay", self.world.query, "ControlReplay")
 
-    def test_an_inertial_fade_stops_the_old_state(self):
-        # At 2 m/s, a cross-fade of a second goes about 1 m. An inertial one coasts for at most a tenth of a second.
-        for inertial, least, most in [(False, 0.8, 1.2), (True, 0.1, 0.2)]:
+    def test_an_inertial_fade_keeps_its_speed_at_first(self):
+        # At 2 m/s, the first tick of a second's cross-fade goes 0.18 m. That of an inertial fade goes nearly 0.2 m.
+        for inertial, least, most in [(False, 0.179, 0.181), (True, 0.19, 0.2)]:
             self.hero.play("march")
             self.world.step()
             self.hero.place((0, 0, 0))
             self.hero.play("stand", fade=1, inertial=inertial)
-            self.run_ticks(12)
+            self.world.step()
             self.assertTrue(least < self.hero.state().placement.position[2] <= most, self.hero.state().placement)
 
     def test_a_character_can_be_in_no_group(self):

@@ -17,7 +17,7 @@ Mannequin BuildMannequin() {
   return {body,
           {Idle(), Walk(), Run(), WalkBack(), Strafe(kLeft), Strafe(kRight), Jump(), Roll(body), SwordSwing(),
            Aim("AimUp", 60), Aim("AimForward", 0), Aim("AimDown", -60), Reload(), HitReaction(), SwordBackhand(),
-           SwordChop(), Vault(), GetUpFromBack(), GetUpFromFront()}};
+           SwordChop(), Vault(), GetUpFromBack(body), GetUpFromFront(body)}};
 }
 
 Mannequin BuildDwarf() { return {.mesh = BuildDwarfBody(), .rest = DwarfRestPose()}; }

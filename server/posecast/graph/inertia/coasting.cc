@@ -54,8 +54,14 @@ class LookAhead {
     Motion motion;
   };
 
-  // Returns two steps of kPairSeconds each.
-  const std::array<Step, 2>& Run(const Context& original, Branch branch, const CoastingSource& source) {
+  // Returns this thread's own.
+  static LookAhead& Get() {
+    static const PerThread<LookAhead> look_ahead;
+    return look_ahead.Get();
+  }
+
+  // Returns two steps of `seconds` each.
+  const std::array<Step, 2>& Run(const Context& original, Branch branch, const CoastingSource& source, double seconds) {
     const Workspace& own = original.workspace();
     Context context = original.CopyInto(block_, workspace_);
     workspace_.frozen.Load(own.frozen.poses(), own.frozen.operations());
@@ -63,7 +69,7 @@ class LookAhead {
     workspace_.libraries = own.libraries;
     workspace_.last_placement = context.placement();
     workspace_.posture = own.posture;
-    workspace_.tick_seconds = branch.seconds = kPairSeconds;
+    workspace_.tick_seconds = branch.seconds = seconds;
     StateLayout::kRate.In(block_.data()) = branch.weight = 1;
     branch.outgoing = true;
     const bool has_arcs = !own.arcs.arcs.empty();
@@ -79,7 +85,7 @@ class LookAhead {
         step.coverage = source.write_recipe(context, {step.recipe, context.library(), branch.in_layer, has_arcs});
         return Recipe{step.recipe, own.libraries};
       };
-      if (has_arcs) workspace_.arcs.Track(context.program().rig->skeleton(), kPairSeconds, write);
+      if (has_arcs) workspace_.arcs.Track(context.program().rig->skeleton(), seconds, write);
       write();
     }
     return steps_;
@@ -120,6 +126,14 @@ double SpreadOf(const PosePair& pair, const Context& context) {
   return Bounded(spread, 0, kMaxCoordinate);
 }
 
+// Writes a frozen pose, as far on as its first velocity would take it in `seconds`.
+void WriteCoasted(const FrozenPoses::View& pose, double seconds, RecipeWriter recipe) {
+  const Operation* arguments = ArgumentsOf(pose.operations);
+  const Operation* end = arguments != nullptr ? &arguments[kSpread + 1] : std::to_address(pose.operations.end());
+  recipe.operations().insert(recipe.operations().end(), pose.operations.data(), end);
+  if (arguments != nullptr) recipe.Mix(pose.operations.back().value + seconds / kPairSeconds);
+}
+
 }  // namespace
 
 std::optional<uint16_t> StartCoasting(const Context& context, const Branch& branch, const CoastingSource& source) {
@@ -127,8 +141,7 @@ std::optional<uint16_t> StartCoasting(const Context& context, const Branch& bran
   const double coverage = source.write_recipe(context, workspace.NewRecipe(context.library(), branch.in_layer));
   if (coverage == 0) return workspace.frozen.Add({}, 0);
 
-  static const PerThread<LookAhead> look_ahead;
-  const auto& [first, second] = look_ahead.Get().Run(context, branch, source);
+  const auto& [first, second] = LookAhead::Get().Run(context, branch, source, kPairSeconds);
   static const PerThread<PosePair> pair_scratch;
   PosePair& pair = pair_scratch.Get();
   pair.present = workspace.recipe;
@@ -151,6 +164,31 @@ std::optional<uint16_t> StartCoasting(const Context& context, const Branch& bran
   return workspace.frozen.Add(workspace.recipe, coverage);
 }
 
+std::vector<Operation> SettledRecipe(const Context& context, const CoastingSource& source) {
+  return LookAhead::Get().Run(context, {}, source, 0).front().recipe;
+}
+
+std::optional<uint16_t> StartCoastingDifference(const Context& context, uint16_t from, const CoastingSource& source) {
+  const std::vector<Operation> settled = SettledRecipe(context, source);
+  double seconds = 0;
+  const auto write = [&](const Context& own, RecipeWriter recipe) {
+    recipe.Rest();
+    WriteCoasted(own.workspace().frozen.Find(from), seconds, recipe);
+    if (seconds > 0) {
+      source.write_recipe(own, recipe);
+    } else {
+      std::ranges::copy(settled, std::back_inserter(recipe.operations()));
+    }
+    recipe.Add(1, Operation::kNone);
+    return 1.0;
+  };
+  const auto advance = [&](Context& own, const Branch& branch) {
+    seconds += branch.seconds;
+    return source.advance(own, branch);
+  };
+  return StartCoasting(context, {}, {write, advance});
+}
+
 bool IsCoasting(const FrozenPoses& frozen, uint16_t id) { return ArgumentsOf(frozen.Find(id).operations) != nullptr; }
 
 UpdateResult KeepFrozen(FrozenPoses& frozen, uint16_t id, double age, double seconds) {
@@ -166,14 +204,8 @@ UpdateResult KeepFrozen(FrozenPoses& frozen, uint16_t id, double age, double sec
 double WriteFrozen(const FrozenPoses& frozen, uint16_t id, double age, RecipeWriter recipe) {
   const FrozenPoses::View pose = frozen.Find(id);
   const Operation* arguments = ArgumentsOf(pose.operations);
-  std::vector<Operation>& operations = recipe.operations();
-  if (arguments == nullptr) {
-    operations.insert(operations.end(), pose.operations.begin(), pose.operations.end());
-    return pose.coverage;
-  }
-  operations.insert(operations.end(), pose.operations.data(), &arguments[kSpread + 1]);
-  recipe.Mix(pose.operations.back().value + Coasted(std::min(age, kMaxSeconds)) / kPairSeconds);
-  return CoverageAt(pose, arguments, age);
+  WriteCoasted(pose, Coasted(std::min(age, kMaxSeconds)), recipe);
+  return arguments != nullptr ? CoverageAt(pose, arguments, age) : pose.coverage;
 }
 
 }  // namespace posecast::graph

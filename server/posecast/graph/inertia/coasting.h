@@ -6,6 +6,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "posecast/graph/runtime/node.h"
 
@@ -27,6 +28,13 @@ struct CoastingSource {
 // Freezes the source's pose with its velocity, which comes from running a copy of it a little way ahead. Returns the id
 // of the frozen pose, or nothing if the character has no room for it.
 std::optional<uint16_t> StartCoasting(const Context& context, const Branch& branch, const CoastingSource& source);
+
+// Returns the recipe that the source would have after an advance of no time. A graph that has just been reloaded needs
+// that, since some of its nodes work out what they show only as they advance.
+std::vector<Operation> SettledRecipe(const Context& context, const CoastingSource& source);
+// Freezes the difference between the frozen pose `from` and the source's settled pose, with the velocity of that
+// difference. It is stored as the rest pose plus the difference. A joint that moves alike in both has none.
+std::optional<uint16_t> StartCoastingDifference(const Context& context, uint16_t from, const CoastingSource& source);
 
 // Returns whether a frozen pose coasts, rather than standing still.
 bool IsCoasting(const FrozenPoses& frozen, uint16_t id);

@@ -1,7 +1,6 @@
 #include "posecast/graph/instance/program_change.h"
 
 #include <algorithm>
-#include <functional>
 #include <optional>
 #include <utility>
 
@@ -110,36 +109,36 @@ void ResumeAfterReload(const InstanceState& old, bool has_same_skeleton, Instanc
   if (control) program.player->Apply(*control, context).IgnoreError();
 }
 
-// Freezes the character's whole pose, and returns the clock for a fade from it.
-DissolveClock FadeFrom(const InstanceState& state, double seconds, DissolveClock::Kind kind, Workspace& workspace) {
-  return Dissolve::From(
-      state.MakeContext(workspace), {},
-      {std::bind_front(&InstanceState::WriteMain, &state), std::bind_front(&InstanceState::AdvanceMain, &state)},
-      seconds, kind);
-}
+// A character's whole pose, as the source of a fade.
+struct WholePose {
+  double operator()(const Context& context, RecipeWriter recipe) const { return state.WriteMain(context, recipe); }
+  UpdateResult operator()(Context& context, const Branch& branch) const { return state.AdvanceMain(context, branch); }
+  CoastingSource source() const { return {*this, *this}; }
 
-// A pose that is kept to compare another with. It lacks the corrections for arcs, which a reload finds again only on
-// its next advance.
-struct PlainPose {
-  PlainPose() = default;
-  PlainPose(const InstanceState& state, Workspace& workspace)
-      : libraries(state.programs.libraries().begin(), state.programs.libraries().end()) {
-    state.WriteMain(state.MakeContext(workspace), {operations, 0, false, false});
-  }
-
-  Recipe recipe() const { return {operations, libraries}; }
-
-  std::vector<const Library*> libraries;
-  std::vector<Operation> operations;
+  const InstanceState& state;
 };
 
-// Starts `fade`, which is from the pose `before` a reload, unless the reload has left the pose as it was.
-void FadeIfPoseChanged(const PlainPose& before, const DissolveClock& fade, InstanceState& state, Workspace& workspace) {
-  if (LookDifferent(state.programs.main().rig->skeleton(), before.recipe(), PlainPose(state, workspace).recipe())) {
-    state.block[StateLayout::kDissolve] = fade;
-  } else {
-    workspace.frozen.Release(fade.frozen);
+// Freezes the character's whole pose, and returns the clock for a fade from it.
+DissolveClock FadeFrom(const InstanceState& state, double seconds, DissolveClock::Kind kind, Workspace& workspace) {
+  return Dissolve::From(state.MakeContext(workspace), {}, WholePose{state}.source(), seconds, kind);
+}
+
+// Starts the fade that hides a reload, unless the reload has left the pose as it was. `fade` is from the pose before.
+void FadeIfPoseChanged(DissolveClock fade, InstanceState& state, Workspace& workspace) {
+  workspace.libraries = state.programs.libraries();
+  const Context context = state.MakeContext(workspace);
+  const WholePose pose{state};
+  const uint16_t old_pose = fade.frozen;
+  std::vector<Operation> before;
+  WriteFrozen(workspace.frozen, old_pose, 0, {before, 0, false, false});
+  const std::vector<Operation> after = SettledRecipe(context, pose.source());
+  if (LookDifferent(context.program().rig->skeleton(), {before, workspace.libraries}, {after, workspace.libraries})) {
+    // Any fade that was running is part of the pose before, and so goes on as part of the difference.
+    state.block[StateLayout::kDissolve] = {};
+    fade.frozen = StartCoastingDifference(context, old_pose, pose.source()).value_or(0);
+    if (fade.frozen != 0) state.block[StateLayout::kDissolve] = fade;
   }
+  workspace.frozen.Release(old_pose);
 }
 
 }  // namespace
@@ -156,12 +155,13 @@ absl::Status ReplaceMainProgram(InstanceState& state, const ProgramChange& chang
     dissolve = FadeFrom(state, change.fade_seconds, change.fade_kind, workspace);
   if (!has_same_skeleton) workspace.frozen.Clear();
   DissolveClock reload_fade{};
-  PlainPose before;
+  // The new version finds its arcs again only as it advances, so the two versions' poses are compared without any.
+  std::vector<Arc> arcs;
   if (is_reload && has_same_skeleton) {
     dissolve = state.block[StateLayout::kDissolve];
-    before = {state, workspace};
-    reload_fade = FadeFrom(state, kReloadSeconds, DissolveClock::Kind::kReload, workspace);
     workspace.arcs.ForgetSites();
+    arcs.swap(workspace.arcs.arcs);
+    reload_fade = FadeFrom(state, kReloadSeconds, DissolveClock::Kind::kReload, workspace);
   } else {
     workspace.arcs.arcs.clear();
   }
@@ -180,7 +180,8 @@ absl::Status ReplaceMainProgram(InstanceState& state, const ProgramChange& chang
   workspace.InvalidateValues(state.programs.value_cells());
   if (is_reload) {
     ResumeAfterReload(old, has_same_skeleton, state, workspace);
-    if (reload_fade.frozen != 0) FadeIfPoseChanged(before, reload_fade, state, workspace);
+    if (reload_fade.frozen != 0) FadeIfPoseChanged(reload_fade, state, workspace);
+    arcs.swap(workspace.arcs.arcs);
   } else {
     Context context = state.MakeContext(workspace);
     change.program.root->Start(context, {}, {});

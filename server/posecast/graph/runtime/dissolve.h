@@ -8,6 +8,9 @@ namespace posecast::graph {
 
 // Fades from the frozen last pose of a graph that has been replaced, to the live graph that runs instead. Each slot has
 // a dissolve, and so has the main graph. The fade's progress is a DissolveClock in the character's state.
+//
+// After a reload, the frozen pose is instead the difference between the old version and the new. It is added to the
+// live pose as it dies away, so the joints that the reload has not changed move on as they would have.
 class Dissolve {
  public:
   constexpr explicit Dissolve(Field<DissolveClock> clock) : clock_(clock) {}
@@ -36,7 +39,8 @@ class Dissolve {
   UpdateResult Advance(Context& context, const Branch& branch, AdvanceLive advance) const {
     DissolveClock& clock = context[clock_];
     if (clock.frozen != 0) {
-      clock.seconds += branch.seconds;
+      // A reload must show even on a character that is paused.
+      clock.seconds += clock.kind == DissolveClock::Kind::kReload ? context.workspace().tick_seconds : branch.seconds;
       if (clock.seconds >= clock.duration - kTimeTolerance) clock = {};
     }
     if (clock.frozen == 0) return advance(branch);
@@ -48,6 +52,13 @@ class Dissolve {
   double WriteRecipe(const Context& context, RecipeWriter recipe, WriteLive write_live) const {
     const DissolveClock& clock = context[clock_];
     if (clock.frozen == 0) return write_live();
+    if (clock.kind == DissolveClock::Kind::kReload) {
+      const double coverage = write_live();
+      WriteFrozen(context.workspace().frozen, clock.frozen, clock.seconds, recipe);
+      recipe.Rest();
+      recipe.Add(1 - PoseShare(clock), Operation::kNone);
+      return coverage;
+    }
     const double under = WriteFrozen(context.workspace().frozen, clock.frozen, clock.seconds, recipe);
     if (clock.seconds == 0) return under;
     return recipe.FadeIn(under, write_live(), PoseShare(clock), context.workspace().arcs,

@@ -70,12 +70,13 @@ struct TailSizes {
 
 // The progress of a fade from a frozen pose. See dissolve.h.
 struct DissolveClock {
-  enum class Kind : uint16_t { kCross, kInertial, kReload };
+  enum class Kind : uint8_t { kCross, kInertial, kReload };
 
   double seconds;   // The time since the fade began.
   float duration;   // The fade's length, in seconds.
   uint16_t frozen;  // The frozen pose's id, or 0 if there is no fade.
   Kind kind;
+  uint8_t padding;
 
   bool IsValid() const {
     return frozen == 0 || (kind <= Kind::kReload && duration > 0 && Within(0, duration)(seconds));

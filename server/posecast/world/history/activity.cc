@@ -10,8 +10,12 @@ namespace posecast::world_internal {
 namespace {
 
 constexpr double kNotEnded = std::numeric_limits<double>::infinity();
-// Room for this many spans is enough for most characters, so that their ticks never allocate.
-constexpr size_t kUsualSpans = 16;
+
+// The pool is never destroyed, since a character may outlive any static object.
+std::pmr::memory_resource* SpanPool() {
+  static auto* const pool = new std::pmr::synchronized_pool_resource({.largest_required_pool_block = 1 << 16});
+  return pool;
+}
 
 }  // namespace
 
@@ -20,10 +24,7 @@ bool Activity::Span::Holds(double tick) const { return begin <= tick + 1e-6 && t
 
 bool Activity::Span::is_open() const { return end == kNotEnded; }
 
-Activity::Activity(const graph::Instance& instance, uint64_t tick) {
-  spans_.reserve(kUsualSpans);
-  Restart(instance, tick);
-}
+Activity::Activity(const graph::Instance& instance, uint64_t tick) : spans_(SpanPool()) { Restart(instance, tick); }
 
 void Activity::Restart(const graph::Instance& instance, uint64_t tick) {
   spans_.clear();
@@ -32,12 +33,15 @@ void Activity::Restart(const graph::Instance& instance, uint64_t tick) {
 }
 
 void Activity::ForgetBefore(double tick) {
-  std::erase_if(spans_, [&](const Span& span) { return span.end < tick; });
+  const auto forgotten = std::ranges::remove_if(spans_, [&](const Span& span) { return span.end < tick; });
+  spans_.erase(forgotten.begin(), forgotten.end());
+  if (spans_.size() <= kUsualSpans) spans_.shrink_to_fit();
 }
 
 void Activity::ReturnTo(uint64_t tick) {
   const auto time = static_cast<double>(tick);
-  std::erase_if(spans_, [&](const Span& span) { return span.begin > time; });
+  const auto undone = std::ranges::remove_if(spans_, [&](const Span& span) { return span.begin > time; });
+  spans_.erase(undone.begin(), undone.end());
   for (Span& span : spans_) {
     if (span.end > time) span.end = kNotEnded;
   }

@@ -1,9 +1,12 @@
 // Remembers which windows a character had open and which states it was in, for as long as hit queries can look back.
 #pragma once
 
+#include <memory_resource>
 #include <span>
 #include <string>
 #include <vector>
+
+#include <absl/container/inlined_vector.h>
 
 #include "posecast/graph/instance/instance.h"
 
@@ -46,7 +49,11 @@ class Activity {
     double end;  // Infinite until it has ended.
   };
 
-  std::vector<Span> spans_;
+  // Most characters never have more spans than this. One that does borrows the room from a pool that all share, so that
+  // a steady tick does not allocate.
+  static constexpr size_t kUsualSpans = 16;
+
+  absl::InlinedVector<Span, kUsualSpans, std::pmr::polymorphic_allocator<Span>> spans_;
 };
 
 }  // namespace posecast::world_internal

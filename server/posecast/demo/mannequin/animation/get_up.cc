@@ -1,5 +1,8 @@
 #include "posecast/demo/mannequin/animation/get_up.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "posecast/demo/mannequin/animation/controls.h"
 #include "posecast/demo/mannequin/animation/curve.h"
 
@@ -22,7 +25,8 @@ Pose GetUpFromBackAt(float t) {
     c.feet[side].pitch = Curve(own_t, {{0.2f, -55}, {0.65f, 0}});
     ArmControl& arm = c.arms[side];
     arm.swing += Curve(t, {{0.9f, 0}, {1.35f, 74}, {kGetUpSeconds, 0}});
-    arm.spread += Curve(t, {{0, 16}, {1, 16}, {kGetUpSeconds, 0}});
+    arm.spread += Curve(t, {{0, 16}, {1, 34}, {kGetUpSeconds, 0}});
+    arm.elbow += Curve(t, {{0.1f, 0}, {0.3f, 50}, {1.1f, 60}, {kGetUpSeconds, 0}});
     arm.fist *= Curve(t, {{1, 0}, {1.3f, 1}});
   }
   Pose pose = Solve(c);
@@ -52,10 +56,19 @@ Pose GetUpFromFrontAt(float t) {
   return pose;
 }
 
+// Bakes a clip, with the hips raised wherever `body` would dip into the ground.
+Clip BakeAboveGround(std::string name, const Mesh& body, Pose (*pose_at)(float)) {
+  return Bake(std::move(name), kGetUpSeconds, [&](float t) {
+    Pose pose = pose_at(t);
+    if (t < kGetUpSeconds - 0.1f) pose[kHips].translation.y -= std::min(LowestPoint(body, pose), 0.0f);
+    return pose;
+  });
+}
+
 }  // namespace
 
-Clip GetUpFromBack() { return Bake("GetUpFromBack", kGetUpSeconds, GetUpFromBackAt); }
+Clip GetUpFromBack(const Mesh& body) { return BakeAboveGround("GetUpFromBack", body, GetUpFromBackAt); }
 
-Clip GetUpFromFront() { return Bake("GetUpFromFront", kGetUpSeconds, GetUpFromFrontAt); }
+Clip GetUpFromFront(const Mesh& body) { return BakeAboveGround("GetUpFromFront", body, GetUpFromFrontAt); }
 
 }  // namespace posecast::mannequin
