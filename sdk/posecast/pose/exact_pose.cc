@@ -47,21 +47,6 @@ bool ReadsOtherJoints(const OperationInfo& info) {
 
 }  // namespace
 
-glm::dquat SampleRotation(const Skeleton& skeleton, const Clip& clip, Clip::Position at, int joint) {
-  const auto& [row, numbers] = clip.rotations();
-  if (joint >= row) return clip.Key(skeleton, 0, joint).rotation;
-  const auto rotation_at = [row](const int16_t* column) {
-    return glm::dquat(column[3 * row], column[0], column[row], column[2 * row]) * (1.0 / Clip::kRotationUnit);
-  };
-  const glm::dquat from = rotation_at(&numbers[at.key * 4 * row + joint]);
-  const glm::dquat to = rotation_at(&numbers[(at.key + 1) * 4 * row + joint]);
-  const double bend = glm::dot(from, to) - 1;
-  const auto weight = [bend](double t) {
-    return t * (1 + (t * t - 1) * (1.0 / 3) * bend * (1 + (t * t - 4) * 0.1 * bend));
-  };
-  return from * weight(1 - double{at.fraction}) + to * weight(at.fraction);
-}
-
 void ExactPose::Run(const Skeleton& skeleton, const Recipe& recipe, std::span<const int> wanted) {
   is_needed_.assign(skeleton.size(), 0);
   for (const int joint : wanted) is_needed_[joint] = 1;

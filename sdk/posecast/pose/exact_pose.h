@@ -14,7 +14,20 @@ namespace posecast {
 
 // Samples the rotation of `joint` in `clip`. It approximates slerp between two keys with the first terms of the
 // polynomial that the kernels use, so the result is not quite of unit length.
-glm::dquat SampleRotation(const Skeleton& skeleton, const Clip& clip, Clip::Position at, int joint);
+inline glm::dquat SampleRotation(const Skeleton& skeleton, const Clip& clip, Clip::Position at, int joint) {
+  const auto& [row, numbers] = clip.rotations();
+  if (joint >= row) return clip.Key(skeleton, 0, joint).rotation;
+  const auto rotation_at = [row](const int16_t* column) {
+    return glm::dquat(column[3 * row], column[0], column[row], column[2 * row]) * (1.0 / Clip::kRotationUnit);
+  };
+  const glm::dquat from = rotation_at(&numbers[at.key * 4 * row + joint]);
+  const glm::dquat to = rotation_at(&numbers[(at.key + 1) * 4 * row + joint]);
+  const double bend = glm::dot(from, to) - 1;
+  const auto weight = [bend](double t) {
+    return t * (1 + (t * t - 1) * (1.0 / 3) * bend * (1 + (t * t - 4) * 0.1 * bend));
+  };
+  return from * weight(1 - double{at.fraction}) + to * weight(at.fraction);
+}
 
 // Runs recipes one joint at a time. It keeps its buffers between runs, and is for one thread.
 class ExactPose {

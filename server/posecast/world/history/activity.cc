@@ -110,6 +110,8 @@ std::vector<std::string> Activity::WindowsAt(double tick) const {
 
 std::vector<ActiveState> Activity::StatesAt(double tick) const {
   std::vector<ActiveState> states;
+  states.reserve(
+      std::ranges::count_if(spans_, [&](const Span& span) { return span.machine != nullptr && span.Holds(tick); }));
   for (const Span& span : spans_) {
     if (span.machine != nullptr && span.Holds(tick))
       states.push_back({span.slot != nullptr ? *span.slot + '/' + *span.machine : *span.machine, *span.name});

@@ -179,6 +179,10 @@ History::Writer::Writer(History& history, size_t chunk) : history_(history), pag
   workspace_.history_recipes.clear();
 }
 
+void History::Writer::PrefetchActivity() const {
+  if (added_ < still_matching_.size()) PrefetchLines<8>(still_matching_[added_].activity.get());
+}
+
 Activity& History::Writer::Add(CharacterId id, const CharacterData& character) {
   POSECAST_ASSERT(added_ < page_.roots.size());
   // This page was last touched a whole history ago, so what is written next is not in cache.

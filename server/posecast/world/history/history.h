@@ -129,6 +129,8 @@ class History {
     // Writes the next character. Call it for each character of the chunk, in order. Returns the character's
     // activity, which is up to date only if the character is new to the history.
     Activity& Add(CharacterId id, const CharacterData& character);
+    // Starts to fetch the activity of the character that will be added next, which is seldom in cache.
+    void PrefetchActivity() const;
 
    private:
     // Appends the character's identity to a new list, because the previous tick's list cannot be shared.

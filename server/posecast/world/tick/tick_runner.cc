@@ -107,10 +107,11 @@ void TickRunner::AdvanceChunk(size_t chunk, size_t first_spawned) {
         character.instance.MoveBy(character.motion);
       if (!workspace.events.delivered().empty()) uses_.events.Collect(index, workspace, events);
     }
+    const bool has_new_activity = index < first_spawned && (workspace.has_changed_states ||
+                                                            workspace.events.has_edges() || character.is_restored);
+    if (has_new_activity) history.PrefetchActivity();
     Activity& activity = history.Add(characters.id_at(index), character);
-    if (index < first_spawned &&
-        (workspace.has_changed_states || workspace.events.has_edges() || character.is_restored))
-      NoteActivity(activity, character, workspace);
+    if (has_new_activity) NoteActivity(activity, character, workspace);
   }
 }
 
