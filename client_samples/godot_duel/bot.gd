@@ -23,8 +23,6 @@ func decide(delta: float, me: Transform3D, state: String, enemy: Vector3, fights
 		stick = apart.normalized().orthogonal() * signf(sin(_seconds))
 	elif not is_near:
 		stick = apart.normalized() * 0.7
-	elif apart.length() < 0.9:
-		stick = -apart.normalized()
 	var intent := Intent.of(state, me.origin, heading, stick)
 	intent.foe = enemy
 

@@ -4,6 +4,8 @@ extends Node
 const Duel := preload("duel.gd")
 const Bot := preload("bot.gd")
 const RING_RADIUS := 6.5
+## Fighters are kept this many metres apart, since a blade would swing over one who was nearer.
+const NEAREST := 1.0
 const SHOT_HEIGHT := 1.4
 ## A player cannot hit what it saw more than this many seconds ago.
 const MOST_LAG := 0.5
@@ -61,14 +63,14 @@ func _physics_process(delta: float) -> void:
 		var intent := _bot_mind.decide(delta, _bot.transform, _bot.state, enemy, is_fighting)
 		_world.send(_bot.id, intent.to_commands())
 
-	# The graph moves the fighters, and the game keeps them in the ring and out of the wall before
-	# anyone sees them.
+	# The graph moves the fighters, and the game keeps them in the ring, and out of the wall and
+	# each other, before anyone sees them.
 	_world.begin_step()
 	var corrections: Dictionary[int, Transform3D] = {}
 	for movement in _world.get_movements():
 		var fighter := _fighter(movement.character)
 		fighter.transform = movement.transform
-		var allowed := Wall.clear_of(fighter.transform.origin.limit_length(RING_RADIUS))
+		var allowed := Wall.clear_of(_clear_of_enemy(fighter).limit_length(RING_RADIUS))
 		if allowed != fighter.transform.origin and fighter.health > 0 and fighter.state != "vault":
 			fighter.transform.origin = allowed
 			corrections[fighter.id] = fighter.transform
@@ -78,6 +80,15 @@ func _physics_process(delta: float) -> void:
 	while message:
 		_duel.send_message.rpc(message)
 		message = _world.relay_take_message(_relay)
+
+
+## Returns the fighter's position, put back if it has walked or lunged into its enemy.
+func _clear_of_enemy(fighter: Fighter) -> Vector3:
+	var enemy := _bot if fighter == _player else _player
+	var apart := (fighter.transform.origin - enemy.transform.origin) * Vector3(1, 0, 1)
+	if fighter.state in ["stand", "roll"] or enemy.health <= 0 or apart.length() >= NEAREST:
+		return fighter.transform.origin
+	return fighter.transform.origin + apart.normalized() * NEAREST - apart
 
 
 func _quit_if_alone() -> void:

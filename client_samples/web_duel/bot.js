@@ -32,8 +32,8 @@ export class Bot {
         input.shot = { origin: { ...position, y: MUZZLE_HEIGHT - 0.15 }, direction };
       }
     } else {
-      input.forward = distance > 1.5 ? 1 : distance < 0.9 ? -1 : 0;
-      input.swing = distance > 0.9 && distance < 2.5 && this.#ticks % 9 === 0;
+      input.forward = distance > 1.5 ? 1 : 0;
+      input.swing = distance < 2.5 && this.#ticks % 15 === 0;
       if (input.swing) input.foe = this.#sightings[0];
       input.roll = distance > 4 && this.#ticks % 45 === 0;
     }

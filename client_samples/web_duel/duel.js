@@ -4,13 +4,12 @@ import { commandsFor, headingOf, MUZZLE_HEIGHT, TICK_RATE } from "./input.js";
 import { clearOfWall, isNearWall, WALL } from "./wall.js";
 
 const DAMAGE = { sword: 30, pistol: 10, head: 20 };
+const NEAREST = 1; // Fighters are kept this many metres apart, since a blade would swing over one who was nearer.
 const MOST_LAG_TICKS = 0.5 * TICK_RATE; // A player cannot hit what it saw longer ago than this.
 const MOST_LEAD_TICKS = 2 * TICK_RATE;
 const MOST_INPUTS_A_SECOND = 150;
 const TICKS_DOWN = 2.5 * TICK_RATE; // The loser of a round lies on the ground for this long, and then gets up.
 const TICKS_BETWEEN_ROUNDS = 5 * TICK_RATE;
-// The wall stops both weapons, and neither hurts a fighter who was seen in the middle of a roll.
-const RULES = { blockedByObstacles: true, skipWindows: ["invulnerable"] };
 
 const isWithin = (most) => (number) => typeof number === "number" && Math.abs(number) <= most;
 const isUnit = (...parts) => parts.every(isWithin(2)) && Math.abs(Math.hypot(...parts) - 1) < 1e-3;
@@ -36,6 +35,15 @@ function canShoot({ placement: { position } }, { facing, shot: { origin, directi
   const heading = headingOf(facing);
   const distance = Math.hypot(origin.x - position.x, origin.y - MUZZLE_HEIGHT, origin.z - position.z);
   return distance < 1.2 && direction.x * Math.sin(heading) + direction.z * Math.cos(heading) > 0.7;
+}
+
+/** Returns where a fighter who has walked or lunged into its enemy is put back to, or undefined if it has not. */
+function clearOfEnemy({ state, placement: { position } }, { health, placement: { position: enemy } }) {
+  const distance = Math.hypot(position.x - enemy.x, position.z - enemy.z);
+  if (state === "stand" || state === "roll" || health === 0 || distance === 0 || distance > NEAREST - 1e-3)
+    return undefined;
+  const along = (axis) => enemy[axis] + ((position[axis] - enemy[axis]) * NEAREST) / distance;
+  return { x: along("x"), y: position.y, z: along("z") };
 }
 
 export class Duel {
@@ -94,7 +102,11 @@ export class Duel {
       for (const { hit } of strikes.filter(({ attacker }) => attacker === fighter.id)) {
         await this.#wound(fighter, "sword", hit);
       }
-      const position = fighter.health > 0 && fighter.state !== "vault" && clearOfWall(fighter.placement.position);
+      const enemy = this.#fighters.find((other) => other !== fighter);
+      const position =
+        fighter.health > 0 &&
+        fighter.state !== "vault" &&
+        (clearOfWall(fighter.placement.position) ?? clearOfEnemy(fighter, enemy));
       if (position) await this.#send(fighter, [{ place: { position } }]);
       if (fighter.health === 0 && tick === this.#endedAt + TICKS_DOWN) await this.#send(fighter, [{ align: 0.3 }]);
     }
@@ -118,7 +130,7 @@ export class Duel {
       // The blade meets its victim where the attacker sees the victim, which is `lag` ticks in the past.
       const lagSeconds = Math.min(Math.max(lag, 0), MOST_LAG_TICKS) / TICK_RATE;
       const blade = { name: "sword", window: "blade", fromSocket: "hilt", toSocket: "tip", radius: 0.08 };
-      commands.push({ wield: { ...blade, lagSeconds, filter: RULES } });
+      commands.push({ wield: { ...blade, lagSeconds, filter: { blockedByObstacles: true } } });
     }
     await this.#send(fighter, commands, tick);
   }
@@ -129,18 +141,18 @@ export class Duel {
     fighter.trigger = undefined;
     if (!input || !canShoot(fighter, input)) return;
     const ray = { origin: input.shot.origin, direction: input.shot.direction, length: 30, radius: 0.05 };
-    const query = { ray, when: input.when, filter: { ...RULES, ignore: [fighter.id] } };
+    const query = { ray, when: input.when, filter: { ignore: [fighter.id], blockedByObstacles: true } };
     // A moment that Posecast refuses has no hits, so it is a miss.
     const [{ hits, explanation }] = (await this.#call("FindHits", { queries: [query], explain: true })).answers;
     if (hits.length > 0) return this.#wound(fighter, "pistol", hits[0]);
-    // The page shows a shot that was dodged, or that met the wall.
     if (explanation?.reason === "REASON_OBSTACLE") this.#tell({ type: "ricochet", point: explanation.point });
-    if (explanation?.reason === "REASON_WINDOW") this.#tell({ type: "dodge", victim: explanation.hit.character });
   }
 
-  async #wound(attacker, weapon, { character, group, point }) {
+  async #wound(attacker, weapon, { character, group, point, windows }) {
     const victim = this.#fighters.find(({ id }) => id === character);
     if (!victim || this.#endedAt) return;
+    // A hit has the windows that its victim had open at the time that the attacker saw.
+    if (windows.includes("invulnerable")) return this.#tell({ type: "dodge", victim: victim.id });
     const damage = DAMAGE[weapon === "pistol" && group === "head" ? "head" : weapon];
     this.#tell({ type: "hit", weapon, victim: victim.id, point, damage });
 
