@@ -39,7 +39,7 @@ Island::~Island() {
 // The mask limits the continuous collision sweeps, which keep a fast body out of walls, to static shapes. Those sweeps
 // would treat the ragdoll's other bodies as standing still.
 void Island::Add(btRigidBody& body, int number, const Bodies& collides_with) {
-  POSECAST_ASSERT(number < kMaxBodies);
+  POSECAST_ASSERT(number < static_cast<int>(kMaxBodies));
   body.setUserIndex(static_cast<int>(collides_.size()));
   body.setUserIndex2(body.getUserIndex() - number);
   collides_.push_back(collides_with);
