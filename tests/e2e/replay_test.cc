@@ -68,7 +68,7 @@ TEST_F(RecordedFight, IsPausedSteppedAndQueriedAtAnyTick) {
   expect_at({.step = 2}, 22);
   expect_at({.step = -1}, 21);
   expect_at({.seek = 10}, 10);
-  // The shots that the log has just before that tick are there to draw.
+  // A seek to tick 10 runs the two recorded queries of tick 9 again, so that a viewer can draw them.
   EXPECT_THAT(control.ListShots("replay").value().shots, testing::Contains(testing::Field(&Shot::tick, 9)).Times(2));
   expect_at({.step = 1000}, 30);
   EXPECT_THAT(control.ControlReplay("replay", {.seek = 31}), Fails(absl::StatusCode::kOutOfRange, "ticks 0 to 30"));

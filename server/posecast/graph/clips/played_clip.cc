@@ -5,7 +5,7 @@
 namespace posecast::graph {
 namespace {
 
-// An unwrapped time, split into a loop and a time in the clip.
+// A time that may run past the clip's end (see PlayedClip), split into a count of loops and a time in the clip.
 struct InLoop {
   int64_t loop;
   double time;  // Seconds from the clip's start, whichever way it plays.

@@ -10,7 +10,7 @@ class WarpNode;
 
 namespace posecast::graph {
 
-// What a warp node's expressions ask for on one tick. Lengths are in real metres.
+// What a warp node's expressions ask for on one tick. Lengths are the world's metres, at any character's scale.
 struct WarpAim {
   glm::dvec3 target{0.0};  // A point in the world.
   double stop_short = 0;
@@ -23,7 +23,8 @@ class WarpRules {
  public:
   WarpRules(const v1::WarpNode& message, const NodeCompiler& compiler);
 
-  // Returns a request with its goal filled in, for a window that opened at `start`, and whose clip moves by `own`.
+  // Returns where the character is to be, and to face, as the window ends. `start` is its placement as the window
+  // opened, and `own` is the clip's root motion over the window. The caller fills in the rest of the request.
   WarpRequest Request(const Placement& start, const Motion& own, const WarpAim& aim) const;
   // Returns the longest correction for an advance through `fraction` of the window. It keeps a character that has been
   // held back, or whose target jumps about, from moving at any speed.
